@@ -18,11 +18,12 @@ import {
 import type { Needs } from "../session/memory.js";
 import type { Shell } from "../session/shell.js";
 import { quote } from "../syntax/quote.js";
+import { keepingStatus } from "../syntax/status.js";
 import { ExecWatch, type OutputObserver } from "./exec-watch.js";
 import { Halt } from "./halt.js";
 import { JobStatus } from "./job.js";
 import { slices } from "./slices.js";
-import { asJob, asProcess, inShell, inSubshell, keepingStatus, redirections } from "./wording.js";
+import { asJob, asProcess, inShell, inSubshell, redirections } from "./wording.js";
 
 /** Characters in the longest script that is quoted. Bash takes quadratic time over many quotes. */
 const MAX_INLINE_SCRIPT = 16_384;
@@ -120,7 +121,7 @@ export class BashCommand implements DialectCommand {
   }
 
   /**
-   * Runs the command.
+   * Runs the command. A program that has only a folder of its own enters that itself, which is quicker.
    *
    * @param paths - Its streams.
    * @returns How it ended.
@@ -130,7 +131,7 @@ export class BashCommand implements DialectCommand {
     const { cwd, env, background } = this.#request;
     let code: number | null;
     try {
-      code = await (cwd || env
+      code = await (env || (cwd && !this.#watch)
         ? this.#shell.within(cwd, env, () => this.#run(paths))
         : this.#run(paths));
     } catch (error) {
@@ -198,14 +199,14 @@ export class BashCommand implements DialectCommand {
     if (this.#graceMs !== undefined) return null;
     const shell = this.#shell;
     const { memory, line } = shell;
-    const scope = line.interpreter.enclosure.watchCommand(memory.lastJob);
+    const scope = shell.watch();
     const isOver = (): boolean => this.#isOver;
     const needs =
       this.#ownScript === undefined ? undefined : (this.#needs ?? memory.study(this.#ownScript));
     const streams = redirections(paths);
     const code = this.#word(streams, needs);
     if (this.#status) {
-      await shell.run(code, scope);
+      await shell.run(code);
       const job = line.interpreter.enclosure.watchJob(await this.#status.started(), scope);
       this.job = job;
       this.#stop = (graceMs) => escalate(job, graceMs, isOver);
@@ -214,11 +215,9 @@ export class BashCommand implements DialectCommand {
     }
     this.#stop = (graceMs) =>
       escalate(needs ? new Halt(shell, scope, isOver) : scope, graceMs, isOver);
-    const report = await (needs?.isThorough
-      ? shell.runThoroughly(code, scope, streams)
-      : shell.run(code, scope));
+    const report = await (needs?.isThorough ? shell.runThoroughly(code, streams) : shell.run(code));
     this.#isOver = true;
-    const tidying = needs && memory.update(report, needs);
+    const tidying = needs && memory.update(report);
     if (tidying) line.interpreter.send(tidying);
     if (needs && this.#stopping) {
       await this.#stopping;
@@ -236,11 +235,11 @@ export class BashCommand implements DialectCommand {
    * @returns The code for the script file.
    */
   #word(streams: string, needs: Needs | undefined): string {
-    const { command } = this.#request;
+    const { command, cwd, env } = this.#request;
     const { memory } = this.#shell;
     const load = this.#file ? `sn_at[4]=$(<${quote(this.#file.path)})||\\builtin exit;` : "";
     let compound = this.#hooks.body?.();
-    if (command.kind === "process") compound ??= asProcess(command);
+    if (command.kind === "process") compound ??= asProcess(command, env ? undefined : cwd);
     else if (compound === undefined) {
       const script = this.#file ? '"${sn_at[4]}"' : quote(command.text);
       if (needs) {

@@ -1,7 +1,9 @@
 import type { ProcessCommand } from "@shell-next/core";
 import type { StreamPaths } from "@shell-next/native";
 import type { Memory, Needs } from "../session/memory.js";
+import { folderWord } from "../session/shell.js";
 import { quote } from "../syntax/quote.js";
+import { keepingStatus } from "../syntax/status.js";
 
 /**
  * Words a command's redirections.
@@ -54,21 +56,14 @@ export function inSubshell(script: string, memory: Memory): string {
  * Words a program. `exec` passes over functions and builtins, and `+h` over remembered paths.
  *
  * @param command - The program and its arguments.
+ * @param cwd - A folder for it alone. The failure to enter it is reported as that of `exec` is.
  * @returns A subshell.
  */
-export function asProcess(command: ProcessCommand): string {
+export function asProcess(command: ProcessCommand, cwd: string | undefined): string {
   const words = [command.executable, ...command.args].map(quote).join(" ");
-  return `(\\builtin set +h;\\builtin exec -- ${words})`;
-}
-
-/**
- * Words code whose status is to be reported, and trips no trap.
- *
- * @param compound - A subshell or a group, with its redirections.
- * @returns The code.
- */
-export function keepingStatus(compound: string): string {
-  return `${compound}&&sn_at[2]=0||sn_at[2]=$?`;
+  const enter = cwd ? `\\builtin cd -- ${folderWord(cwd)}||\\builtin exit 126;` : "";
+  const search = command.executable.includes("/") ? "" : "\\builtin set +h;";
+  return `(${enter}${search}\\builtin exec -- ${words})`;
 }
 
 /**
@@ -81,6 +76,6 @@ export function keepingStatus(compound: string): string {
  */
 export function asJob(compound: string, statusPath: string): string {
   const print = "\\builtin printf '%s\\n'";
-  const supervisor = `\\builtin set +m;${print} "$BASHPID";${keepingStatus(compound)};${print} "\${sn_at[2]}"`;
+  const supervisor = `\\builtin set +m;${print} "$BASHPID";${keepingStatus(compound)};${print} "$?"`;
   return keepingStatus(`(\\builtin set -m;{ ${supervisor};}&) >|${quote(statusPath)}`);
 }

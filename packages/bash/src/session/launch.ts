@@ -43,9 +43,10 @@ async function connect(
   try {
     const greeting = await line.report((id) => {
       const refusal = `printf '${token}[${id}:1 %s]${token}' "$BASH_VERSION" >${replies}`;
-      const names = `sn_token=${token} sn_requests=${requests} sn_replies=${replies} sn_s=${quote(path)}`;
+      const paths = `sn_requests=${requests} sn_replies=${replies} sn_s=${quote(path)}`;
+      const names = `sn_token=${token} sn_mark=${enclosure.mark} ${paths}`;
       const start = `if ${IS_TOO_OLD}; then ${refusal}; return; fi; ${names}`;
-      writeFileSync(preludePath, `${start}\n${prelude}sn_at=(${id} '' 0); sn_end\n`);
+      writeFileSync(preludePath, `${start}\n${prelude}sn_at=([1]=0 0); sn_end ${id}\n`);
       return `\\builtin . ${quote(preludePath)}\n`;
     });
     if (greeting.code !== 0) {

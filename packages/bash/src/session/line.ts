@@ -8,6 +8,8 @@ const PROBE_DELAY_MS = 200;
 /** The shell's request line, which carries one request at a time and never waits on a dead end. */
 export class Line {
   readonly interpreter: Interpreter<PosixEnclosure>;
+  /** The id of the last report, with which the shell marks the next command's processes. */
+  lastReport = 0;
   readonly #probe: NodeJS.Timeout;
   #waiting = false;
 
@@ -29,8 +31,12 @@ export class Line {
    * @param word - Words it.
    * @returns The report.
    */
-  async report(word: (id: number) => string): Promise<Report> {
-    const body = await this.#request(word);
+  async report(word: (id: string) => string): Promise<Report> {
+    const body = await this.#request((id) => {
+      const request = word(id.toFixed());
+      this.lastReport = id;
+      return request;
+    });
     const [code, options, lastJob] = body.split(" ") as [string, string, string?];
     return { code: Number(code), lastJob: Number(lastJob || 0), options };
   }

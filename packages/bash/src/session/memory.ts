@@ -94,16 +94,14 @@ export class Memory {
    * Takes in the report of a script that ran in the shell itself.
    *
    * @param report - The report.
-   * @param needs - What the script was run with.
    * @returns The request that finishes tidying after it, which is mostly empty.
    */
-  update(report: Report, needs: Needs): string {
+  update(report: Report): string {
     this.options = report.options.replace(PARKED_OPTIONS, "");
     this.lastJob = report.lastJob || this.lastJob;
-    const parking = this.options && !needs.isThorough ? "\\builtin set +emuvx\n" : "";
-    if (report.options.includes("E")) return parking;
+    if (report.options.includes("E")) return "";
     // Without `errtrace`, only the top level can see the ERR trap.
     this.#ownsErrtrace = false;
-    return `${parking}sn_arm "$(\\builtin trap -p ERR)"\n`;
+    return 'sn_arm "$(\\builtin trap -p ERR)"\n';
   }
 }

@@ -1,7 +1,9 @@
 # shellcheck shell=bash disable=SC2016,SC2034,SC2154
-# Sourced once, after the host has set sn_token, sn_requests, sn_replies and sn_s (the script file).
-# sn_at describes the running command: its id, whether a stop may unwind it, its status, its last
-# options, a long script's text, and whether `set -e` unwound it. `set -a` cannot export an array.
+# Sourced once, after the host has set sn_token, sn_mark, sn_requests, sn_replies and sn_s (the
+# script file).
+# sn_at describes the running command: the function that is to follow it, whether a stop may unwind
+# it, its status, its last options, a long script's text, and whether `set -e` unwound it. `set -a`
+# cannot export an array.
 
 unset -f builtin exec
 
@@ -13,18 +15,26 @@ sn_quit() {
   builtin shift 1 2 || { builtin enable shift && builtin shift 1 2; }
 }
 
-# Replies for the running command, and undoes what it did to the session's own workings.
+# Takes the id of a command that has replied, and makes that the mark of the next one's processes.
+sn_next() {
+  builtin set +emuvx
+  builtin ulimit -Sx "$((sn_mark + $1))" || ((1))
+  sn_at=()
+}
+
+# Takes the id of a command that has not replied, replies, and undoes what it did to the session's own
+# workings. The shell exits if the command never began, as when the script file has been deleted.
 sn_end() {
-  sn_at[2]=${sn_at[2]-${PIPESTATUS[0]}} sn_at[3]=${sn_at[3]-$-} sn_at[1]=0
+  sn_at[2]=${sn_at[2]-$?} sn_at[3]=${sn_at[3]-$-} sn_at[1]=${sn_at[1]:+0}
   builtin enable . : cd command declare echo eval exec export kill local printf pwd read return set \
     shift trap ulimit unalias unset
   builtin set +emuvx +o history
-  builtin echo "${sn_token}[${sn_at[0]:?}:${sn_at[2]} ${sn_at[3]} $!]$sn_token" >|"$sn_replies" ||
-    builtin exit
+  [[ ${sn_at[1]} ]] &&
+    builtin echo "${sn_token}[$1:${sn_at[2]} ${sn_at[3]} $!]$sn_token" >|"$sn_replies" || builtin exit
   builtin unalias '!' '{' '}' '[[' || builtin :
   builtin trap -- "$sn_on_stop" VTALRM
   [[ ! ${sn_at[5]-} ]] || sn_recover
-  sn_at=()
+  sn_next "$1"
   # With the output closed, `trap -p` fails if there is a trap to print. DEBUG and RETURN traps are
   # put aside until the next script, which starts with sn_resume.
   if ! builtin trap -p DEBUG RETURN; then
@@ -54,10 +64,7 @@ sn_arm() { [[ $1 && $1 != *sn_halt* ]] || { builtin set -E && builtin trap -- "$
 
 # Follows a request that is slow to answer, before a line that is a syntax error. A shell that can
 # no longer run commands or reply does not get to remove that line, and so exits.
-sn_probe() {
-  [[ -p $sn_replies ]] && builtin read -r -N 2 'sn_last[0]' <"$sn_requests"
-  [[ ! ${sn_at[0]-} || ! ${sn_at[2]:=1} ]] || sn_end
-}
+sn_probe() { [[ ! -p $sn_replies ]] || builtin read -r -N 2 'sn_last[0]' <"$sn_requests"; }
 
 # A trap can return from one function or file. To leave them all, it has the signal sent again from
 # a substitution that has closed its output, so that the trap runs next in the caller, before any
@@ -133,9 +140,10 @@ sn_leave() {
 sn_get() { [[ ! -v $1 ]] || builtin declare -p -- "$1"; }
 sn_code() { builtin return "$1"; }
 
-builtin declare -frt sn_end sn_probe sn_halt
-builtin declare -fr sn_recover sn_quit sn_again sn_arm sn_ask sn_set sn_enter sn_save sn_leave sn_get sn_code
-builtin declare -r +x sn_token sn_requests sn_replies sn_s sn_unwind sn_on_stop sn_on_error
+builtin declare -frt sn_end sn_halt
+builtin declare -fr sn_next sn_probe sn_recover sn_quit sn_again sn_arm sn_ask sn_set sn_enter sn_save \
+  sn_leave sn_get sn_code
+builtin declare -r +x sn_token sn_mark sn_requests sn_replies sn_s sn_unwind sn_on_stop sn_on_error
 builtin shopt -s expand_aliases
 builtin set -E
 builtin trap -- "$sn_on_error" ERR

@@ -1,18 +1,19 @@
 import { CommandStartupError, type Environment, SessionStateError } from "@shell-next/core";
 import type { PosixScope } from "@shell-next/native";
 import { quote } from "../syntax/quote.js";
+import { keepingStatus } from "../syntax/status.js";
 import type { Line } from "./line.js";
 import type { Memory, Report } from "./memory.js";
 import type { ScriptFile } from "./script-file.js";
 
-/**
- * Runs the script file. `!` keeps its status from `set -e`. It is sent after an empty line, since
- * Bash 5.2 sees no reserved word straight after an `eval` that ended inside a quote.
- */
-const RUN_FILE = '! \\builtin . "$sn_s"';
+/** Runs the script file. */
+const RUN_FILE = '\\builtin . "$sn_s"';
 
-/** Leaves the script file and the rest of the request line, as `sn_quit` does. */
-const QUIT = "sn_at=();\\builtin shift 1 2";
+/**
+ * Ends a line that may have run `eval`. After one that ended inside a quote, Bash 5.2 sees no reserved
+ * word until it has read an empty line.
+ */
+const BREAK = "\n\n";
 
 /**
  * Words a folder for `cd`, so that `-` and `CDPATH` mean nothing.
@@ -55,20 +56,29 @@ export class Shell {
   }
 
   /**
-   * Runs code at the shell's top level, with its standard streams closed and options parked. The
-   * script file replies by itself, and `sn_end` is reached only by `return` or a stop.
+   * Follows the next command.
    *
-   * @param code - Bash code, which goes to the disk.
-   * @param scope - Whose mark the processes that it starts are to carry.
+   * @returns The processes that it will start.
+   */
+  watch(): PosixScope {
+    return this.line.interpreter.enclosure.watchCommand(this.memory.lastJob, this.line.lastReport);
+  }
+
+  /**
+   * Runs code at the shell's top level, with its standard streams closed and options parked. The
+   * script file replies by itself, and `sn_end` follows only if it was left early.
+   *
+   * @param code - Bash code, which goes to the disk, and leaves its status in `PIPESTATUS`.
    * @returns The shell's report.
    */
-  run(code: string, scope: PosixScope): Promise<Report> {
+  run(code: string): Promise<Report> {
     const { token } = this.line.interpreter;
+    const options = this.memory.options ? "${sn_at[3]-$-}" : "$-";
     return this.line.report((id) => {
-      const reply = `${token}\\[${id}:"\${sn_at[2]-$PIPESTATUS} \${sn_at[3]-$-}"\\]${token}`;
-      const end = `\\builtin echo ${reply} >|"$sn_replies"||\\builtin exit;${QUIT}`;
-      this.file.write(`${this.#begin(id, scope)}${code};${end}\n`);
-      return `\n${RUN_FILE};sn_end\n`;
+      const reply = `\\builtin echo "${token}[${id}:$PIPESTATUS ${options}]${token}" >|"$sn_replies"`;
+      // The second lines are read while the host is busy with the reply.
+      this.file.write(`${code};${reply}||\\builtin exit${BREAK}sn_at=(sn_next)\n`);
+      return `${keepingStatus(RUN_FILE)}\n"\${sn_at-sn_end}" ${id}${BREAK}`;
     });
   }
 
@@ -77,15 +87,13 @@ export class Shell {
    * builtins. The streams are opened around the whole file, so that an EXIT trap still has them.
    *
    * @param code - Bash code, which goes to the disk.
-   * @param scope - Whose mark the processes that it starts are to carry.
    * @param streams - Its redirections.
    * @returns The shell's report.
    */
-  runThoroughly(code: string, scope: PosixScope, streams: string): Promise<Report> {
+  runThoroughly(code: string, streams: string): Promise<Report> {
     return this.line.report((id) => {
-      const end = '{ sn_quit "$PIPESTATUS" "$-";} >/dev/null 2>&1';
-      this.file.write(`${this.#begin(id, scope)}${code};${end}\n`);
-      return `\n{ ${RUN_FILE};} ${streams}\nsn_end\n`;
+      this.file.write(`${code};{ sn_quit "$PIPESTATUS" "$-";} >/dev/null 2>&1\n`);
+      return `${keepingStatus(`{ ${RUN_FILE};} ${streams}`)}\nsn_end ${id}${BREAK}`;
     });
   }
 
@@ -112,17 +120,5 @@ export class Shell {
     } finally {
       await this.line.ask("sn_leave");
     }
-  }
-
-  /**
-   * Words the start of the script file.
-   *
-   * @param id - The request's id.
-   * @param scope - Whose mark to set.
-   * @returns The code.
-   */
-  #begin(id: number, scope: PosixScope): string {
-    const mark = this.line.interpreter.enclosure.markOf(scope);
-    return `sn_at[0]=${id};${mark ? `! \\builtin ulimit -Sx ${mark} 2>&-;` : ""}`;
   }
 }

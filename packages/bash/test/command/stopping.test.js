@@ -78,6 +78,28 @@ describeEachBash("stopping a command", (open) => {
     ]);
   });
 
+  test(
+    "tells its own daemon from that of the last command, however that ended",
+    needs("linux"),
+    async () => {
+      const session = await open();
+      const daemon = (file) => `setsid -f sh -c 'echo $$ >${file}; exec sleep 60' >/dev/null 2>&1`;
+      const start = (file) => `rm -f ${file}; ${daemon(file)}; until [[ -s ${file} ]]; do :; done`;
+      const runs = (file) => isRunning(Number(readFileSync(join(session.cwd, file), "utf8")));
+      for (const earlier of [
+        { script: start("old") },
+        { script: `${start("old")}; return 3`, code: 3 },
+        { script: `${start("old")}; shift 1 2`, code: 1 },
+        { argv: ["bash", "-c", start("old")], options: { env: { A: "1" } } },
+        { script: `${start("old")}; eval :` },
+      ]) {
+        const own = { script: `${start("new")}; echo go; sleep 60`, stopAt: "go" };
+        await runSteps(session, [earlier, own]);
+        expect([runs("old"), runs("new")]).toEqual([true, false]);
+      }
+    },
+  );
+
   test("runs a subshell's EXIT trap, and reports 130 for builtins", async () => {
     await runSteps(await open(), [
       {
@@ -134,7 +156,7 @@ describeEachBash("stopping a command", (open) => {
     const { shell, cwd, text } = await open();
     const pid = Number(await text("echo $$"));
     process.kill(pid, "SIGSTOP");
-    const handle = shell.submit(new ProcessCommand("touch", ["after"]), { cwd });
+    const handle = shell.submit(new ProcessCommand("touch", ["after"]), { cwd, env: { A: "1" } });
     await expect.poll(() => handle.snapshot().state).toBe("running");
     const stopped = handle.stop();
     process.kill(pid, "SIGCONT");

@@ -159,7 +159,11 @@ const CASES = {
   "a function named builtin loses the session, and does not hang it": [
     { script: "builtin() { :; }", ...LOST },
   ],
-  "a builtin given too many arguments ends the script": [{ script: "shift 1 2", code: 1 }, OK],
+  "a builtin given too many arguments ends the script": [
+    { script: "true; shift 1 2; echo NO", code: 1, stdout: "" },
+    { script: "eval true; shift 1 2; echo NO", code: 1, stdout: "" },
+    OK,
+  ],
   "the last status, job and parameters carry over": [
     { script: "set -- a 'b c'; true & p=$!; (exit 3)", code: 3 },
     { script: 'echo "$? $# $2"; [[ $! == "$p" ]]', stdout: "3 2 b c\n" },
@@ -205,6 +209,7 @@ const CASES = {
   ],
   "the private folder is deleted by the script": [{ script: 'rm -r "${0%/*}"', ...LOST }],
   "the private files are deleted by the script": [{ script: 'rm "${0%/*}"/*', ...LOST }],
+  "the script file is deleted": [{ script: 'rm "$0"' }, { ...PROGRAM, stdout: "", ...LOST }],
   "a restricted shell": [{ script: "set -r", ...LOST }],
   "aliases named for reserved words": [{ script: "alias '{'=x '!'=y" }, OK, PROGRAM],
   "a script that ends in a backslash": [{ script: "echo a \\" }, OK],

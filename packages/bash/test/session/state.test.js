@@ -143,6 +143,21 @@ describeEachBash("a command's own folder and variables", (open) => {
     expect(await text('echo "$PWD ${A-unset}"; ls')).toBe(`${cwd} unset`);
   });
 
+  test("a program enters its folder by any name, or fails to start", async () => {
+    const { shell, text, cwd } = await open();
+    await text("mkdir -p ./- 'a b' other/decoy; CDPATH=$PWD/other; cd() { touch evil; }");
+    const run = (options) => shell.run(new ProcessCommand("printenv", ["PWD"]), options);
+    for (const env of [undefined, { A: "1" }]) {
+      for (const name of ["-", "a b"]) {
+        expect((await run({ cwd: name, env })).text()).toBe(join(cwd, name));
+      }
+      const { outcome, error, stderr } = await run({ cwd: "decoy", env });
+      expect([outcome, stderr.received]).toEqual(["startup_failure", 0]);
+      expect(error.message).toMatch(/could not start: cd: .\/decoy: No such file/);
+    }
+    expect(await text("pwd; ls")).toBe(`${cwd}\n-\na b\nother`);
+  });
+
   test("reach a background job, and not the session", async () => {
     const { shell, text, cwd } = await open();
     const job = await shell.background(new SessionScript('echo "$PWD $A"'), {

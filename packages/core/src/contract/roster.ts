@@ -3,8 +3,17 @@
  * emptying links each table that it discards to the next, so they all outlive a minor collection.
  */
 export class Roster<Item> {
-  /** Replaced at each change, so it is safe to go through while items leave. */
-  items: readonly Item[] = [];
+  readonly #items: Item[] = [];
+
+  /** How many there are. */
+  get size(): number {
+    return this.#items.length;
+  }
+
+  /** A copy, oldest first, so it is safe to go through while items leave. */
+  get items(): Item[] {
+    return this.#items.slice();
+  }
 
   /**
    * Adds an item.
@@ -12,19 +21,31 @@ export class Roster<Item> {
    * @param item - The item.
    */
   add(item: Item): void {
-    this.items = [...this.items, item];
+    this.#items.push(item);
   }
 
   /**
-   * Removes an item.
+   * Finds an item.
+   *
+   * @param isWanted - Recognizes it.
+   * @returns The newest that matches.
+   */
+  find(isWanted: (item: Item) => boolean): Item | undefined {
+    return this.#items.findLast(isWanted);
+  }
+
+  /**
+   * Removes an item. That takes no longer for all the older ones that stay, such as background jobs.
    *
    * @param item - The item.
    * @returns Whether it was there.
    */
   delete(item: Item): boolean {
-    const { length } = this.items;
-    this.items = this.items.filter((each) => each !== item);
-    return this.items.length < length;
+    const at = this.#items.lastIndexOf(item);
+    if (at < 0) return false;
+    if (at < this.size - 1) this.#items.copyWithin(at, at + 1);
+    this.#items.pop();
+    return true;
   }
 
   /**
@@ -32,9 +53,7 @@ export class Roster<Item> {
    *
    * @returns Those that were there.
    */
-  takeAll(): readonly Item[] {
-    const { items } = this;
-    this.items = [];
-    return items;
+  takeAll(): Item[] {
+    return this.#items.splice(0);
   }
 }

@@ -47,7 +47,8 @@ export class Execution implements CommandObserver {
    */
   constructor(session: SessionCore, mode: SubmissionMode, command: Command, settings: Settings) {
     const { privilege, stdin } = settings;
-    const id = `${session.id}-${session.submitted + 1}`;
+    // V8 caches what a template makes of a number, and those survivors would grow the young heap.
+    const id = `${session.id}-${(session.submitted + 1).toFixed()}`;
     this.session = session;
     this.clock = session.clock;
     this.settings = settings;

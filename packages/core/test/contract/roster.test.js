@@ -6,5 +6,6 @@ test("keeps its items in order, and a list already read does not change", () => 
   for (const item of "abc") roster.add(item);
   const { items } = roster;
   expect([roster.delete("b"), roster.delete("b")]).toEqual([true, false]);
+  expect([roster.size, roster.find((item) => item < "d")]).toEqual([2, "c"]);
   expect([items, roster.takeAll(), roster.items]).toEqual([["a", "b", "c"], ["a", "c"], []]);
 });

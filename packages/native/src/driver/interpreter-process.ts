@@ -14,6 +14,9 @@ import { stdioWire } from "./stdio-wire.js";
 /** Random digits in the token: 63 bits, so that no value holds it by chance. */
 const TOKEN_DIGITS = 20;
 
+/** The last id before they start again, so that one always fits in a process's mark. */
+const MAX_ID = 999_999_999;
+
 /** A request that waits for its last reply. */
 interface Pending {
   readonly id: number;
@@ -63,7 +66,7 @@ export class InterpreterProcess<Host extends Enclosure = Enclosure> implements I
     this.enclosure = enclosure;
     this.#wire = wire ?? stdioWire(spawned);
     this.#replies = new ReplyReader(this.token, (id, body) => {
-      const pending = this.#pending.items.find((each) => each.id === id);
+      const pending = this.#pending.find((each) => each.id === id);
       if (pending === undefined || pending.interim?.(body)) return;
       this.#pending.delete(pending);
       child.letGo();
@@ -104,7 +107,8 @@ export class InterpreterProcess<Host extends Enclosure = Enclosure> implements I
   request(word: (id: number) => string, interim?: InterimReply): Promise<string> {
     return new Promise((resolve, reject) => {
       if (this.loss) throw this.loss.cause;
-      const id = ++this.#lastId;
+      this.#lastId = (this.#lastId % MAX_ID) + 1;
+      const id = this.#lastId;
       this.#wire.send(word(id));
       this.#pending.add({ id, interim, resolve, reject });
       this.child.hold();

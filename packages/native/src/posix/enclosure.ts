@@ -32,6 +32,8 @@ export class PosixEnclosure implements Enclosure {
   readonly folder: string;
   readonly nullDevice = "/dev/null";
   readonly launchOptions: LaunchOptions = { detached: true, windowsHide: true };
+  /** The session's own mark. A command's is greater by its serial. */
+  readonly mark: string;
   readonly #marksItself: boolean;
   readonly #watcher: Watcher;
   readonly #family: Family;
@@ -68,6 +70,7 @@ export class PosixEnclosure implements Enclosure {
    */
   private constructor(folder: string, watcher: Watcher, family: Family, settings: PosixSettings) {
     this.folder = folder;
+    this.mark = family.mark(0);
     this.#watcher = watcher;
     this.#family = family;
     this.#marksItself = settings.marksItself;
@@ -82,7 +85,7 @@ export class PosixEnclosure implements Enclosure {
   async adopt(pid: number): Promise<void> {
     this.#family.leader = pid;
     this.#watcher.guard(pid);
-    if (!this.#marksItself) await this.#watcher.markInterpreter(this.#family.mark(0));
+    if (!this.#marksItself) await this.#watcher.markInterpreter(this.mark);
   }
 
   /**
@@ -108,10 +111,14 @@ export class PosixEnclosure implements Enclosure {
    * Follows the next command.
    *
    * @param lastPid - The newest process that is not the command's, if the interpreter knows it.
+   * @param serial - What the interpreter has added to `mark` for it, if that does the counting.
    * @returns Its scope.
    */
-  watchCommand(lastPid: number = this.#family.table.lastPid()): PosixScope {
-    return new PosixScope(this.#family, { serial: ++this.#serial, lastPid });
+  watchCommand(
+    lastPid: number = this.#family.table.lastPid(),
+    serial: number = ++this.#serial,
+  ): PosixScope {
+    return new PosixScope(this.#family, { serial, lastPid });
   }
 
   /**

@@ -41,7 +41,7 @@ ROWS
 while read -r verb words; do
   # shellcheck disable=SC2086
   case $verb in
-    fifo) cd "$folder" && mkfifo -m 600 $words; echo "=$?" ;;
+    fifo) cd "$folder" && mkfifo -m 700 $words; echo "=$?" ;;
     mark) prlimit --pid "$leader" --locks="$words:"; echo "=0" ;;
     adopt) leader=$words ;;
   esac 2>&1

@@ -45,7 +45,7 @@ describe("the watcher", needs("linux", "bash"), () => {
     );
     expect(outcomes.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled"]);
     expect(outcomes[1].reason.message).toMatch(/pipes could not be made: mkfifo/);
-    expect(statSync(join(folder, "b")).mode).toBe(0o10600);
+    expect(statSync(join(folder, "b")).mode).toBe(0o10700);
   });
 
   test("rejects what is asked before and after its death", async () => {

@@ -1,4 +1,4 @@
-import { constants, fstatSync, openSync } from "node:fs";
+import { accessSync, constants, openSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { isMainThread } from "node:worker_threads";
 
@@ -24,12 +24,18 @@ export async function openForSocket(path: string, flags: number): Promise<number
 }
 
 /**
- * Checks that a FIFO still has its name. Once it is deleted, a shell that redirects to the path
- * makes a plain file, and the bytes never arrive.
+ * Checks that a path still names the FIFO. Once that is deleted, a shell that redirects to the path
+ * makes a plain file, and the bytes never arrive. Only the FIFO has the execute bit, which is much
+ * cheaper to ask for than its status.
  *
- * @param descriptor - Either end.
- * @returns Whether it is still in the folder.
+ * @param path - Where the FIFO was made.
+ * @returns Whether it is still there.
  */
-export function isLinked(descriptor: number): boolean {
-  return fstatSync(descriptor).nlink > 0;
+export function isIntact(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -5,7 +5,7 @@ import { setTimeout } from "node:timers";
 import { type Awaitable, Roster } from "@shell-next/core/driver";
 import type { OutputChannel, OutputSink } from "@shell-next/core/platform";
 import type { Watcher } from "../watcher.js";
-import { openForSocket, READ_END, WRITE_END } from "./descriptor.js";
+import { isIntact, openForSocket, READ_END, WRITE_END } from "./descriptor.js";
 import { FifoReader, type ReaderOwner } from "./reader.js";
 import { FifoWriter } from "./writer.js";
 
@@ -57,7 +57,7 @@ export class FifoPool implements ReaderOwner {
    */
   openOutput(sink: OutputSink): Awaitable<OutputChannel> {
     for (let reader = this.#idle.pop(); reader; reader = this.#idle.pop()) {
-      if (reader.isIntact) return this.#lend(reader, sink);
+      if (isIntact(reader.path)) return this.#lend(reader, sink);
       reader.close();
     }
     return this.#openReader().then((reader) => this.#lend(reader, sink));
@@ -91,7 +91,7 @@ export class FifoPool implements ReaderOwner {
    * @param reader - The reader.
    */
   listenSoon(reader: FifoReader): void {
-    if (this.#deaf.items.length === 0) this.#listenTimer.refresh();
+    if (this.#deaf.size === 0) this.#listenTimer.refresh();
     this.#deaf.add(reader);
   }
 

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { Socket, type SocketConstructorOpts } from "node:net";
 import type { OutputChannel, OutputSink } from "@shell-next/core/platform";
-import { isLinked, WRITE_END } from "./descriptor.js";
+import { WRITE_END } from "./descriptor.js";
 
 /** Bytes in one read: all that a Linux pipe holds. Every reader borrows the same buffer. */
 const CHUNK_BYTES = 65_536;
@@ -53,11 +53,6 @@ export class FifoReader {
     const end = (error?: Error): void => this.close(error);
     this.#socket = new Socket(options as SocketConstructorOpts).unref().pause();
     this.#socket.on("end", end).on("error", end);
-  }
-
-  /** Whether a shell that opens the path still reaches this reader. */
-  get isIntact(): boolean {
-    return isLinked(this.#descriptor);
   }
 
   /**

@@ -71,10 +71,14 @@ describe("the FIFO pool", needs("posix"), () => {
     });
   });
 
-  test("does not lend a FIFO that was deleted", async () => {
+  test.each([
+    ["deleted", () => {}],
+    ["replaced by a plain file", (path) => writeFileSync(path, "")],
+  ])("does not lend a FIFO that was %s", async (_, replace) => {
     const { enclosure } = await openEnclosure();
     const deleted = await quickCommand(enclosure, "one");
     rmSync(deleted);
+    replace(deleted);
     expect(await quickCommand(enclosure, "two")).not.toBe(deleted);
   });
 
