@@ -52,12 +52,13 @@ export class PosixEnclosure implements Enclosure {
     const folder = resolve(tmpdir(), `shell-next-${randomDigits(SESSION_DIGITS + 3)}`);
     const watcher = await Watcher.start(folder, prefix);
     try {
+      const family = new Family(settings.table, prefix);
       mkdirSync(folder, 0o700);
+      return new PosixEnclosure(folder, watcher, family, settings);
     } catch (error) {
       await watcher.dismiss();
       throw error;
     }
-    return new PosixEnclosure(folder, watcher, new Family(settings.table, prefix), settings);
   }
 
   /**

@@ -23,8 +23,8 @@ export class Family {
   readonly #born = uptime();
   /** When each member of the last listing started, so that it stays one if its parent dies. */
   #known = new Map<number, number>();
-  /** The others in the last full listing. None can join, and a stop looks several times in a row. */
-  #strangers: { readonly pids: number[]; readonly until: number } = { pids: [], until: 0 };
+  /** The others at the start or the last full listing. None can join, so a quick stop or close skips them. */
+  #strangers: { readonly until: number; readonly pids: number[] };
   /** The interpreter, from when it is adopted until all its processes are known to be gone. */
   leader: number | undefined;
 
@@ -33,10 +33,12 @@ export class Family {
    *
    * @param table - The system's processes.
    * @param prefix - The session's own digits, with which each of its marks starts.
+   * @throws The system's error if it cannot tell which processes there are.
    */
   constructor(table: ProcessTable, prefix: string) {
     this.table = table;
     this.#prefix = prefix;
+    this.#strangers = { until: performance.now() + STRANGER_MS, pids: table.glance() };
   }
 
   /**

@@ -59,10 +59,20 @@ function readRow(pid: number, uptime: number): ProcessRow | undefined {
   };
 }
 
+/**
+ * Lists processes without reading them.
+ *
+ * @returns Their ids.
+ */
+function listPids(): number[] {
+  return readdirSync("/proc").map(Number).filter(Boolean);
+}
+
 /** Linux's process table. */
 export const procTable: ProcessTable = {
   resolutionMs: 3 * TICK_MS,
   hasMarks: true,
+  glance: listPids,
   async list(unwanted) {
     const rows: ProcessRow[] = [];
     const seen = new Set(unwanted);
@@ -71,8 +81,8 @@ export const procTable: ProcessTable = {
       missed = false;
       let uptime = 0;
       let count = 0;
-      for (const pid of readdirSync("/proc").map(Number)) {
-        if (!(pid > 0) || seen.has(pid)) continue;
+      for (const pid of listPids()) {
+        if (seen.has(pid)) continue;
         seen.add(pid);
         if (count++ % ROWS_PER_TURN === 0) {
           if (count > 1) await setImmediate();

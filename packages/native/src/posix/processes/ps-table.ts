@@ -12,6 +12,7 @@ const ROW = /^ *(\d+) +(\d+) +(\d+) +([^Z ])\S* +(?:(?:(\d+)-)?(\d+):)?(\d+):(\d
 export const psTable: ProcessTable = {
   resolutionMs: 2000,
   hasMarks: false,
+  glance: () => [],
   async list() {
     const args = ["-A", ...COLUMNS.flatMap((column) => ["-o", `${column}=`])];
     const { stdout } = await promisify(execFile)("/bin/ps", args, { maxBuffer: Infinity });

@@ -21,6 +21,8 @@ export interface ProcessTable {
   readonly resolutionMs: number;
   /** Whether processes can carry marks. */
   readonly hasMarks: boolean;
+  /** The ids of the processes that can be named without a full listing. */
+  glance(): number[];
   /** Lists every process. It may leave out those in `unwanted`, if that is quicker. */
   list(unwanted?: readonly number[]): Promise<ProcessRow[]>;
   /**

@@ -4,7 +4,8 @@ import { Family } from "../../../src/posix/processes/family.js";
 const HOUR = 3_600_000;
 
 function familyOf(rows, marks = {}) {
-  const family = new Family({ list: async () => rows, markOf: (pid) => marks[pid] ?? "" }, "777");
+  const table = { glance: () => [1, 2], list: async () => rows, markOf: (pid) => marks[pid] ?? "" };
+  const family = new Family(table, "777");
   family.leader = 10;
   return family;
 }
@@ -41,13 +42,13 @@ test("a member stays one when its parent dies, but a process that gets its id do
 });
 
 test("strangers are passed over for a moment, and then read again", async () => {
-  const now = vi.spyOn(performance, "now");
+  const now = vi.spyOn(performance, "now").mockReturnValue(0);
   const family = familyOf([row(1, 0, 1), row(10, 1, 10)]);
   const list = vi.spyOn(family.table, "list");
-  for (const time of [1000, 1050, 1099, 1100]) {
+  for (const time of [99, 1000, 1050, 1099, 1100]) {
     now.mockReturnValue(time);
     expect(await listed(family)).toEqual([[10, 0]]);
   }
   now.mockRestore();
-  expect(list.mock.calls.map(([unwanted]) => unwanted)).toEqual([[], [1], [1], []]);
+  expect(list.mock.calls.map(([unwanted]) => unwanted)).toEqual([[1, 2], [], [1], [1], []]);
 });
