@@ -1,6 +1,7 @@
 import { CapabilityError, type SessionCapabilities } from "@shell-next/core";
-import { type Backend, checkName, fieldsOf } from "@shell-next/core/driver";
+import type { Backend } from "@shell-next/core/driver";
 import {
+  checkBackendOptions,
   createPosixPlatform,
   nativeCapabilities,
   openNativeDriver,
@@ -44,10 +45,7 @@ function platform(): PosixPlatform {
  * @throws A `ConfigurationError` for an unknown or invalid option.
  */
 export function bash(options: BashOptions = {}): Backend {
-  const { executable = "bash" } = fieldsOf<BashOptions>({ executable: checkName })(
-    options,
-    "bash()",
-  );
+  const { executable = "bash" } = checkBackendOptions(options, "bash()");
   return Object.freeze({
     name: "bash",
     capabilities: CAPABILITIES,

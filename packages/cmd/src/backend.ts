@@ -1,14 +1,12 @@
 import { resolve } from "node:path";
 import type { SessionCapabilities } from "@shell-next/core";
+import type { Backend, CommandRequest, Driver, DriverContext } from "@shell-next/core/driver";
 import {
-  type Backend,
-  type CommandRequest,
-  checkName,
-  type Driver,
-  type DriverContext,
-  fieldsOf,
-} from "@shell-next/core/driver";
-import { joinArguments, nativeCapabilities, openNativeDriver } from "@shell-next/native";
+  checkBackendOptions,
+  joinArguments,
+  nativeCapabilities,
+  openNativeDriver,
+} from "@shell-next/native";
 import { loadStateReader } from "@shell-next/windows-job";
 import { openWithCopies } from "./copies/driver.js";
 import { cmdDialect } from "./session/dialect.js";
@@ -67,7 +65,7 @@ async function open(executable: string | undefined, context: DriverContext): Pro
  * @throws {ConfigurationError} For an option that is unknown or not valid.
  */
 export function cmd(options: CmdOptions = {}): Backend {
-  const settings = fieldsOf<CmdOptions>({ executable: checkName })(options, "cmd options");
+  const settings = checkBackendOptions(options, "cmd options");
   return {
     name: "cmd",
     capabilities: CAPABILITIES,

@@ -1,6 +1,7 @@
 export { nativeCapabilities } from "./dialect/capabilities.js";
 export type { Conversation, Dialect, DialectCommand, Launch } from "./dialect/dialect.js";
 export type { InterimReply, Interpreter, ScriptFile } from "./dialect/interpreter.js";
+export { checkBackendOptions } from "./dialect/options.js";
 export type { StreamPaths, Transport } from "./dialect/transport.js";
 export type { Wire } from "./dialect/wire.js";
 export { mergeEnvironment } from "./driver/environment.js";
@@ -17,4 +18,5 @@ export { TerminalTransport } from "./terminal/terminal-transport.js";
 export { MAX_CMD_LINE } from "./windows/batch-arguments.js";
 export { checkCommandLine, joinArguments } from "./windows/command-line.js";
 export { planWindowsLaunch, type WindowsLaunch } from "./windows/launch.js";
-export { readVariable, systemProgram } from "./windows/variables.js";
+export type { LaunchState } from "./windows/lookup.js";
+export { findVariable, readVariable, systemProgram } from "./windows/variables.js";

@@ -1,6 +1,10 @@
 import type { Backend, SessionCapabilities } from "@shell-next/core";
-import { checkName, fieldsOf } from "@shell-next/core/driver";
-import { type Dialect, nativeCapabilities, openNativeDriver } from "@shell-next/native";
+import {
+  checkBackendOptions,
+  type Dialect,
+  nativeCapabilities,
+  openNativeDriver,
+} from "@shell-next/native";
 import { startInTurn } from "./session/assembly.js";
 import { launchHost } from "./session/launch.js";
 import { POSIX } from "./system/posix.js";
@@ -28,8 +32,7 @@ const CAPABILITIES: Partial<SessionCapabilities> = {
  * @throws {ConfigurationError} For an option that is unknown or not valid.
  */
 export function powershell(options: PowerShellOptions = {}): Backend {
-  const check = fieldsOf<PowerShellOptions>({ executable: checkName });
-  const { executable = "pwsh" } = check(options, "powershell options");
+  const { executable = "pwsh" } = checkBackendOptions(options, "powershell options");
   const system = process.platform === "win32" ? WINDOWS : POSIX;
   const { caseInsensitiveEnvironment, terminalMode, platform } = system;
   const dialect: Dialect = {

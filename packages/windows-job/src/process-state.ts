@@ -4,7 +4,8 @@ import { loadWin32, type Win32 } from "./win32/api.js";
 /** A process's current folder and environment. */
 export interface ProcessState {
   readonly cwd: string;
-  readonly env: Readonly<Record<string, string>>;
+  /** Each name and value. A list is several times quicker to make than a large object. */
+  readonly variables: readonly (readonly [string, string])[];
 }
 
 /** Reads the state of a process that is not changing it at that moment. */
@@ -36,7 +37,7 @@ type Memory = (address: bigint, bytes: number) => Buffer;
  * @param start - The block's address.
  * @returns The variables, with the hidden ones whose names begin with `=`.
  */
-function readEnvironment(read: Memory, start: bigint): Record<string, string> {
+function readEnvironment(read: Memory, start: bigint): [string, string][] {
   const pages: string[] = [];
   let recent = "\0";
   for (let address = start; !recent.includes("\0\0"); address += PAGE - (address % PAGE)) {
@@ -45,12 +46,10 @@ function readEnvironment(read: Memory, start: bigint): Record<string, string> {
     recent = recent.slice(-1) + page;
   }
   const entries = pages.join("").split("\0");
-  return Object.fromEntries(
-    entries.slice(0, entries.indexOf("")).map((entry) => {
-      const equals = entry.indexOf("=", 1);
-      return [entry.slice(0, equals), entry.slice(equals + 1)];
-    }),
-  );
+  return entries.slice(0, entries.indexOf("")).map((entry) => {
+    const equals = entry.indexOf("=", 1);
+    return [entry.slice(0, equals), entry.slice(equals + 1)];
+  });
 }
 
 /**
@@ -83,7 +82,7 @@ export function readProcessState(win32: Win32, pid: number): ProcessState {
     const cwd = read(fields.readBigUInt64LE(OFFSET.cwd), fields.readUInt16LE(OFFSET.cwdBytes));
     return {
       cwd: path.resolve(cwd.toString("utf16le")),
-      env: readEnvironment(read, fields.readBigUInt64LE(OFFSET.environment)),
+      variables: readEnvironment(read, fields.readBigUInt64LE(OFFSET.environment)),
     };
   } finally {
     win32.attempt("CloseHandle", handle);

@@ -13,7 +13,8 @@ describe("reading a process's state", needs("windows"), () => {
     const child = spawn(process.execPath, ["-e", code], { env: { ...process.env, EARLY: value } });
     onTestFinished(() => child.kill());
     await once(child.stdout, "data");
-    const { cwd, env } = (await loadStateReader())(child.pid);
+    const { cwd, variables } = (await loadStateReader())(child.pid);
+    const env = Object.fromEntries(variables);
     expect([cwd, env.LATE, env.EARLY, env["=C:"]]).toEqual(["C:\\", value, undefined, "C:\\"]);
   });
 

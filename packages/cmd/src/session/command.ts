@@ -1,6 +1,5 @@
 import { type CommandExit, type CommandRequest, toError } from "@shell-next/core/driver";
-import type { DialectCommand, StreamPaths } from "@shell-next/native";
-import type { ProcessState } from "@shell-next/windows-job";
+import type { DialectCommand, LaunchState, StreamPaths } from "@shell-next/native";
 import { Overrides } from "./overrides.js";
 import type { CmdShell } from "./shell.js";
 
@@ -68,7 +67,7 @@ export abstract class CmdCommand implements DialectCommand {
    * @param state - The folder and environment that it will have.
    * @returns A promise that rejects when it cannot start.
    */
-  protected abstract plan(state: ProcessState): Promise<void>;
+  protected abstract plan(state: LaunchState): Promise<void>;
 
   /**
    * Gets the shell ready.

@@ -28,8 +28,8 @@ export function converse(shell: CmdShell): Conversation {
     chdir: (path) => shell.chdir(path),
     setEnv: (name, value) => shell.setEnv(name, value),
     getCwd: async () => shell.state().cwd,
-    getEnv: async (name) => readVariable(shell.state().env, name),
-    getEnvironment: async () => ({ ...shell.state().env }),
+    getEnv: async (name) => shell.getEnv(name),
+    getEnvironment: async () => Object.fromEntries(shell.state().variables),
     ping: async () => {
       await shell.control.echo("");
       shell.state();
@@ -59,10 +59,11 @@ export function cmdDialect(
       connect: async (interpreter) => {
         const shell = new CmdShell(interpreter, readState);
         await shell.useUtf8();
+        // A shell whose state cannot be read is refused now, not at its first command.
+        shell.state();
         // Node and cmd each put back some variables that were left out, such as TEMP and PROMPT.
-        const started = shell.state().env;
         for (const [name, value] of Object.entries(context.env)) {
-          if (value === undefined && readVariable(started, name) !== readVariable(env, name)) {
+          if (value === undefined && shell.getEnv(name) !== readVariable(env, name)) {
             await shell.setEnv(name, readVariable(env, name));
           }
         }

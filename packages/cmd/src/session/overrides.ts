@@ -1,7 +1,7 @@
 import { win32 } from "node:path";
 import { CommandStartupError } from "@shell-next/core";
 import type { CommandRequest } from "@shell-next/core/driver";
-import { mergeEnvironment, readVariable } from "@shell-next/native";
+import { findVariable, type LaunchState, mergeEnvironment } from "@shell-next/native";
 import type { ProcessState } from "@shell-next/windows-job";
 import { setStatement } from "../syntax/statement.js";
 import type { CmdShell } from "./shell.js";
@@ -12,7 +12,7 @@ import type { CmdShell } from "./shell.js";
  */
 export class Overrides {
   /** The state in which the command will run. */
-  readonly during: ProcessState;
+  readonly during: LaunchState;
   readonly #shell: CmdShell;
   readonly #before: ProcessState;
   readonly #request: CommandRequest;
@@ -28,14 +28,14 @@ export class Overrides {
     this.#shell = shell;
     this.#request = request;
     this.#before = shell.state();
-    const { cwd, env } = this.#before;
+    const { cwd, variables } = this.#before;
     this.during = {
       cwd: win32.resolve(cwd, request.cwd ?? "."),
-      env: mergeEnvironment(env, request.env ?? {}, true),
+      env: mergeEnvironment(Object.fromEntries(variables), request.env ?? {}, true),
     };
     try {
       for (const name of Object.keys(request.env ?? {}))
-        setStatement(name, readVariable(env, name));
+        setStatement(name, findVariable(variables, name)?.[1]);
     } catch (cause) {
       const { message } = cause as Error;
       throw new CommandStartupError(`option env could not be undone. ${message}`, { cause });
@@ -63,10 +63,9 @@ export class Overrides {
    */
   async restore(): Promise<void> {
     const { cwd, env = {} } = this.#request;
-    const before = this.#before.env;
     for (const name of Object.keys(env)) {
-      const spelling = Object.keys(before).find((key) => key.toUpperCase() === name.toUpperCase());
-      await this.#shell.setEnv(spelling ?? name, readVariable(before, name));
+      const [spelling = name, value] = findVariable(this.#before.variables, name) ?? [];
+      await this.#shell.setEnv(spelling, value);
     }
     if (cwd !== undefined) await this.#shell.chdir(this.#before.cwd);
   }

@@ -2,8 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ProcessCommand } from "@shell-next/core";
 import type { CommandExit, Containment } from "@shell-next/core/driver";
 import type { ProcessScope } from "@shell-next/core/platform";
-import { planWindowsLaunch } from "@shell-next/native";
-import type { ProcessState } from "@shell-next/windows-job";
+import { type LaunchState, planWindowsLaunch } from "@shell-next/native";
 import { programStatement, type Statement } from "../syntax/statement.js";
 import { CmdCommand } from "./command.js";
 
@@ -23,7 +22,7 @@ export class ProgramCommand extends CmdCommand {
    * @param state - The folder and environment that it will have.
    * @returns A promise that rejects when it is missing, or cannot get its arguments exactly.
    */
-  protected async plan(state: ProcessState): Promise<void> {
+  protected async plan(state: LaunchState): Promise<void> {
     const { executable, args } = this.request.command as ProcessCommand;
     this.#statement = programStatement(await planWindowsLaunch(executable, args, state));
   }

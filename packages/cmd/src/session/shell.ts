@@ -1,5 +1,5 @@
 import { SessionProtocolError, SessionStateError } from "@shell-next/core";
-import { type Interpreter, readVariable, systemProgram } from "@shell-next/native";
+import { findVariable, type Interpreter, systemProgram } from "@shell-next/native";
 import type { ProcessState, StateReader } from "@shell-next/windows-job";
 import { cdStatement, RESERVED_NAME, type Statement, setStatement } from "../syntax/statement.js";
 import { spell } from "./alphabet.js";
@@ -44,19 +44,29 @@ export class CmdShell {
   state(): ProcessState {
     const { finished } = this.control;
     if (this.#known?.finished === finished) return this.#known.state;
-    const { cwd, env } = this.#readState(this.interpreter.pid);
+    const { cwd, variables } = this.#readState(this.interpreter.pid);
     for (const [name, value] of Object.entries(
       protocolVariables(this.interpreter.enclosure.folder),
     )) {
-      if (readVariable(env, name) !== value) {
+      if (findVariable(variables, name)?.[1] !== value) {
         throw new SessionProtocolError(`A script changed ${name}, which is reserved on cmd`);
       }
     }
-    const visible = Object.entries(env).filter(
+    const visible = variables.filter(
       ([name]) => !name.startsWith("=") && !RESERVED_NAME.test(name),
     );
-    this.#known = { finished, state: { cwd, env: Object.fromEntries(visible) } };
+    this.#known = { finished, state: { cwd, variables: visible } };
     return this.#known.state;
+  }
+
+  /**
+   * Reads one variable of the idle shell.
+   *
+   * @param name - Its name, in any case.
+   * @returns Its value, if it has one.
+   */
+  getEnv(name: string): string | undefined {
+    return findVariable(this.state().variables, name)?.[1];
   }
 
   /**
@@ -117,7 +127,7 @@ export class CmdShell {
    */
   async setEnv(name: string, value: string | undefined): Promise<void> {
     await this.control.run(await this.stage(setStatement(name, value)));
-    if (readVariable(this.state().env, name) !== value) {
+    if (this.getEnv(name) !== value) {
       throw new SessionStateError(`cmd did not set the variable ${name} as asked`);
     }
   }

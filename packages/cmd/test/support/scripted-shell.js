@@ -18,6 +18,6 @@ export function scriptedShell(...replies) {
       return replies.shift().find((body) => !interim?.(body));
     },
   };
-  const state = { cwd: "C:\\", env: protocolVariables(folder) };
+  const state = { cwd: "C:\\", variables: Object.entries(protocolVariables(folder)) };
   return { shell: new CmdShell(interpreter, () => state), lines };
 }

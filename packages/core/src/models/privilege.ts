@@ -78,7 +78,7 @@ export function checkPrivilege(value: unknown, name: string): PrivilegeRequest {
  * @throws {ConfigurationError} When it is of another type, or could not be sent as one line.
  */
 export function checkPassword(value: unknown, name: string): Uint8Array {
-  const encodable = typeof value === "string" && !/\p{Surrogate}/u.test(value);
+  const encodable = typeof value === "string" && value.isWellFormed();
   if (!encodable && !(value instanceof Uint8Array)) {
     throw new ConfigurationError(`${name} must be bytes, or a string that UTF-8 can encode`);
   }

@@ -121,7 +121,7 @@ export function checkText(value: unknown, name: string): string {
   if (value.includes("\0")) {
     throw new ConfigurationError(`${name} contains a NUL character, which no shell can carry`);
   }
-  if (/\p{Surrogate}/u.test(value)) {
+  if (!value.isWellFormed()) {
     throw new ConfigurationError(`${name} contains a lone surrogate, which UTF-8 cannot encode`);
   }
   return value;

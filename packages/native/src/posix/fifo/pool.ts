@@ -1,4 +1,4 @@
-import { closeSync, openSync, rm } from "node:fs";
+import { closeSync, openSync, unlink } from "node:fs";
 import { Socket } from "node:net";
 import { join } from "node:path";
 import { setTimeout } from "node:timers";
@@ -9,8 +9,11 @@ import { isIntact, openForSocket, READ_END, WRITE_END } from "./descriptor.js";
 import { FifoReader, type ReaderOwner } from "./reader.js";
 import { FifoWriter } from "./writer.js";
 
-/** FIFOs made by one `mkfifo`: enough for most sessions, whose start waits for the first batch. */
+/** The fewest FIFOs made by one `mkfifo`: enough for most sessions, whose start waits for them. */
 const BATCH_SIZE = 6;
+
+/** A batch's size as a share of the FIFOs in use, so that many jobs need few batches. */
+const GROWTH = 0.25;
 
 /** Readers kept open between commands: one command's two, and a background job's or sudo's. */
 const MAX_IDLE_READERS = 6;
@@ -142,7 +145,7 @@ export class FifoPool implements ReaderOwner {
    * @param path - The FIFO.
    */
   #remove(path: string): void {
-    if (!this.#closed) rm(path, () => {});
+    if (!this.#closed) unlink(path, () => {});
   }
 
   /**
@@ -189,7 +192,8 @@ export class FifoPool implements ReaderOwner {
 
   /** Adds to the unused FIFOs. */
   async #makeBatch(): Promise<void> {
-    const names = Array.from({ length: BATCH_SIZE }, () => String(this.#made++));
+    const length = Math.max(BATCH_SIZE, (this.#readers.size + this.#writers.size) * GROWTH);
+    const names = Array.from({ length }, () => String(this.#made++));
     await this.#watcher.makeFifos(names);
     this.#unused.push(...names.map((name) => join(this.#folder, name)));
   }
