@@ -61,6 +61,8 @@ export class BashCommand implements DialectCommand {
   readonly #watch: ExecWatch | undefined;
   /** Its text, if it is a script that runs in the shell itself. */
   readonly #ownScript: string | undefined;
+  /** Whether it is a program that enters its own folder, which is quicker than the shell's going there and back. */
+  readonly #entersFolder: boolean;
   #file: ScriptFile | undefined;
   /** What a long script needs, which is learnt while it is written. */
   #needs: Needs | undefined;
@@ -89,11 +91,12 @@ export class BashCommand implements DialectCommand {
     this.#request = request;
     this.#observer = observer;
     this.#hooks = hooks;
-    const { command, isolated, background } = request;
+    const { command, isolated, background, env = {} } = request;
     const isScript = command.kind === "script";
     this.#ownScript =
       isScript && !(isolated || background || hooks.body) ? command.text : undefined;
     this.#watch = isScript || hooks.body ? undefined : new ExecWatch(observer, shell.file.path);
+    this.#entersFolder = this.#watch !== undefined && !("PWD" in env || "OLDPWD" in env);
     const output = this.#watch ?? observer;
     this.transport =
       hooks.transport?.(output) ??
@@ -121,17 +124,18 @@ export class BashCommand implements DialectCommand {
   }
 
   /**
-   * Runs the command. A program that has only a folder of its own enters that itself, which is quicker.
+   * Runs the command.
    *
    * @param paths - Its streams.
    * @returns How it ended.
    * @throws A `SessionBrokenError` if the shell dies.
    */
   async execute(paths: StreamPaths): Promise<CommandExit> {
-    const { cwd, env, background } = this.#request;
+    const { env, background } = this.#request;
+    const cwd = this.#entersFolder ? undefined : this.#request.cwd;
     let code: number | null;
     try {
-      code = await (env || (cwd && !this.#watch)
+      code = await (cwd || env
         ? this.#shell.within(cwd, env, () => this.#run(paths))
         : this.#run(paths));
     } catch (error) {
@@ -235,11 +239,12 @@ export class BashCommand implements DialectCommand {
    * @returns The code for the script file.
    */
   #word(streams: string, needs: Needs | undefined): string {
-    const { command, cwd, env } = this.#request;
+    const { command, cwd } = this.#request;
     const { memory } = this.#shell;
     const load = this.#file ? `sn_at[4]=$(<${quote(this.#file.path)})||\\builtin exit;` : "";
     let compound = this.#hooks.body?.();
-    if (command.kind === "process") compound ??= asProcess(command, env ? undefined : cwd);
+    if (command.kind === "process")
+      compound ??= asProcess(command, this.#entersFolder ? cwd : undefined);
     else if (compound === undefined) {
       const script = this.#file ? '"${sn_at[4]}"' : quote(command.text);
       if (needs) {

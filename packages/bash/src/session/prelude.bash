@@ -85,64 +85,10 @@ sn_unwind='{ sn_halt && sn_=$(sn_again) \builtin return 0 || \builtin return 0 |
 sn_on_stop='{ [[ ${sn_at[1]-} != 1 || ! ${sn_at[2]:=$?} ]] || '$sn_unwind' || \builtin kill -9 "$$"'
 sn_on_error='{ [[ ! -o errexit || $BASHPID != "$$" || ! ${sn_at[2]:=$?} || ! ${sn_at[5]:=1} ]] || '$sn_unwind
 
-# Runs a state operation. The reply is what it printed, then 0 or 1.
-sn_ask() {
-  builtin printf '%s[%s:' "$sn_token" "$1"
-  if "${@:2}"; then builtin printf '0]%s' "$sn_token"; else builtin printf '1]%s' "$sn_token"; fi
-} >|"$sn_replies" 2>&1
-
-# Takes NAME=VALUE or NAME. The old variable goes first: as an integer, it would run the value.
-# shellcheck disable=SC2163
-sn_set() {
-  builtin unset -n -- "${1%%=*}" && builtin unset -v -- "${1%%=*}" &&
-    { [[ $1 != *=* ]] || builtin export -- "$1"; }
-}
-
-# Takes a folder, which may be empty, and words for sn_set. sn_leave undoes it, even if it failed.
-sn_enter() {
-  builtin local sn_word
-  sn_saved=() sn_home=()
-  if [[ $1 ]]; then
-    sn_save PWD && sn_save OLDPWD && sn_home=("${PWD-}") || builtin return
-    # shellcheck disable=SC1083
-    [[ ! -r . ]] || builtin declare -F exec >/dev/null || exec {sn_home[1]}<.
-    builtin cd -- "$1" || builtin return
-  fi
-  for sn_word in "${@:2}"; do
-    sn_save "${sn_word%%=*}" && sn_set "$sn_word" || builtin return
-  done
-}
-sn_save() {
-  if [[ -R $1 || -v $1 && ${!1@a} == *[aAr]* ]]; then
-    builtin printf '%s is read-only, an array or a reference' "$1"
-    builtin return 1
-  fi
-  if [[ -v $1 ]]; then sn_saved+=("$1=${!1}" "${!1@a}"); else sn_saved+=("$1" ''); fi
-}
-sn_leave() {
-  if [[ ${sn_home[1]-} ]]; then
-    # The descriptor leads back to a folder that was renamed or deleted meanwhile.
-    builtin cd -- "${sn_home[0]}" && [[ . -ef /dev/fd/${sn_home[1]} ]] ||
-      builtin cd -P "/dev/fd/${sn_home[1]}" || builtin exit
-    # shellcheck disable=SC1083
-    builtin declare -F exec || exec {sn_home[1]}<&-
-  elif [[ ${sn_home[0]-} ]]; then
-    builtin cd -- "${sn_home[0]}" || builtin exit
-  fi
-  builtin set -- ${sn_saved[@]+"${sn_saved[@]}"}
-  while (($#)); do
-    builtin unset -v -- "${1%%=*}" && [[ $1 == *=* ]] && builtin declare "-g$2" -- "$1"
-    builtin shift 2
-  done
-  sn_saved=()
-}
-
-sn_get() { [[ ! -v $1 ]] || builtin declare -p -- "$1"; }
 sn_code() { builtin return "$1"; }
 
 builtin declare -frt sn_end sn_halt
-builtin declare -fr sn_next sn_probe sn_recover sn_quit sn_again sn_arm sn_ask sn_set sn_enter sn_save \
-  sn_leave sn_get sn_code
+builtin declare -fr sn_next sn_probe sn_recover sn_quit sn_again sn_arm sn_code
 builtin declare -r +x sn_token sn_mark sn_requests sn_replies sn_s sn_unwind sn_on_stop sn_on_error
 builtin shopt -s expand_aliases
 builtin set -E

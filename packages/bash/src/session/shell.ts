@@ -75,9 +75,10 @@ export class Shell {
     const { token } = this.line.interpreter;
     const options = this.memory.options ? "${sn_at[3]-$-}" : "$-";
     return this.line.report((id) => {
-      const reply = `\\builtin echo "${token}[${id}:$PIPESTATUS ${options}]${token}" >|"$sn_replies"`;
+      const words = `'${token}[${id}:'"$PIPESTATUS ${options}"']${token}'`;
+      const reply = `\\builtin echo ${words} >|"$sn_replies"||\\builtin exit`;
       // The second lines are read while the host is busy with the reply.
-      this.file.write(`${code};${reply}||\\builtin exit${BREAK}sn_at=(sn_next)\n`);
+      this.file.write(`${code};${reply}${BREAK}sn_at=(sn_next)\n`);
       return `${keepingStatus(RUN_FILE)}\n"\${sn_at-sn_end}" ${id}${BREAK}`;
     });
   }
@@ -111,9 +112,13 @@ export class Shell {
     env: Environment | undefined,
     action: () => Promise<Result>,
   ): Promise<Result> {
-    const variables = Object.entries(env ?? {}).map(([name, value]) => variableWord(name, value));
+    const entries = Object.entries(env ?? {});
+    const removed = entries.filter(([, value]) => value === undefined);
+    const assigned = entries.filter(([, value]) => value !== undefined);
+    const words = [...removed, ...assigned].map(([name, value]) => variableWord(name, value));
+    const folder = cwd ? folderWord(cwd) : "''";
     try {
-      await this.line.ask(`sn_enter ${cwd ? folderWord(cwd) : "''"} ${variables.join(" ")}`);
+      await this.line.ask(`sn_enter ${folder} ${removed.length} ${words.join(" ")}`);
       return await action();
     } catch (error) {
       throw error instanceof SessionStateError ? new CommandStartupError(error.message) : error;

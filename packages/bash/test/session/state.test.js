@@ -119,6 +119,27 @@ describeEachBash("a command's own folder and variables", (open) => {
     expect(await text("echo $kept; pwd -P")).toBe(`1\n${cwd}`);
   });
 
+  test.each(["IFS=", "IFS=PWD01", "unset IFS"])(
+    "may include PWD and IFS, after %s",
+    async (setup) => {
+      const { shell, text } = await open();
+      const state = 'declare -p PWD OLDPWD E; echo ${A-unset} ${B-unset} "${IFS-unset}"';
+      await text(`cd .; E=1; ${setup}`);
+      const before = await text(state);
+      const env = { PWD: "/x", A: "a b", E: undefined, IFS: "", OLDPWD: undefined, B: "*=\n" };
+      const printer = new ProcessCommand("printenv", ["PWD", "A", "B"]);
+      expect((await shell.run(printer, { cwd: "/", env })).text()).toBe("/x\na b\n*=\n");
+      expect(await text(state)).toBe(before);
+    },
+  );
+
+  test("are undone though the script made one read-only and another a reference", async () => {
+    const { text } = await open();
+    await text("target=1");
+    await text("readonly A; unset B; declare -n B=target", { env: { A: "a", B: "b", C: "c" } });
+    expect(await text("echo $A ${B-unset} ${C-unset} $target")).toBe("a unset unset 1");
+  });
+
   test("leave the session in its folder, even if that was renamed or deleted", async () => {
     const { shell, text, cwd } = await open();
     await text("mkdir a; cd a; touch ../outside");
@@ -130,24 +151,26 @@ describeEachBash("a command's own folder and variables", (open) => {
 
   test("are a startup failure when the shell declines them", async () => {
     const { run, text, cwd } = await open();
-    await text("readonly FIXED=1; list=(1)");
+    await text("readonly FIXED=1; list=(1) sparse=([1]=a); declare -A map=([k]=v)");
     for (const [options, cause] of [
       [{ cwd: "missing" }, "missing"],
       [{ cwd: "/", env: { A: "1", FIXED: "2" } }, "FIXED is read-only"],
       [{ env: { list: "2" } }, "list is read-only, an array"],
+      [{ env: { sparse: undefined } }, "sparse is read-only, an array"],
+      [{ env: { map: "2" } }, "map is read-only, an array"],
     ]) {
       const result = await run("touch after", options);
       expect(result.outcome).toBe("startup_failure");
       expect(result.error.message).toContain(cause);
     }
-    expect(await text('echo "$PWD ${A-unset}"; ls')).toBe(`${cwd} unset`);
+    expect(await text('echo "$PWD ${A-unset} ${map[k]}"; ls')).toBe(`${cwd} unset v`);
   });
 
   test("a program enters its folder by any name, or fails to start", async () => {
     const { shell, text, cwd } = await open();
     await text("mkdir -p ./- 'a b' other/decoy; CDPATH=$PWD/other; cd() { touch evil; }");
     const run = (options) => shell.run(new ProcessCommand("printenv", ["PWD"]), options);
-    for (const env of [undefined, { A: "1" }]) {
+    for (const env of [undefined, { A: "1" }, { OLDPWD: "/" }]) {
       for (const name of ["-", "a b"]) {
         expect((await run({ cwd: name, env })).text()).toBe(join(cwd, name));
       }
