@@ -64,8 +64,9 @@ wine_prefix() (
 mkdir -p "$tools"
 tools=$(cd "$tools" && pwd)
 
-install_debian wine:wine wine64:/usr/lib/wine/wine64 binutils:ld sudo:sudo shellcheck:shellcheck \
-  python3:python3 git:git util-linux:unshare
+# Without the preloader, a rare Wine process gets its heap at an address that Windows fixes, and exits.
+install_debian wine:wine wine64:/usr/lib/wine/wine64 wine64-preloader:/usr/lib/wine/wine64-preloader \
+  binutils:ld sudo:sudo shellcheck:shellcheck python3:python3 git:git util-linux:unshare
 once bash-4.4 conda linux-64 bash=4.4
 once bash-5.1 conda linux-64 bash=5.1
 once powershell conda linux-64 powershell=7
