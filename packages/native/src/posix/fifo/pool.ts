@@ -1,7 +1,7 @@
 import { closeSync, openSync, unlink } from "node:fs";
 import { Socket } from "node:net";
 import { join } from "node:path";
-import { setTimeout } from "node:timers";
+import { setImmediate, setTimeout } from "node:timers";
 import { type Awaitable, Roster } from "@shell-next/core/driver";
 import type { OutputChannel, OutputSink } from "@shell-next/core/platform";
 import type { Watcher } from "../watcher.js";
@@ -35,7 +35,10 @@ export class FifoPool implements ReaderOwner {
   readonly #writers = new Set<FifoWriter>();
   /** Restarted whenever nobody waits for it, so that it never interrupts a run of quick commands. */
   readonly #listenTimer: NodeJS.Timeout = setTimeout(() => {
-    for (const waiting of this.#deaf.takeAll()) waiting.listen();
+    // Replies that came while the host was busy go first, as their readers then need not listen.
+    setImmediate(() => {
+      for (const waiting of this.#deaf.takeAll()) waiting.listen();
+    });
   }, LISTEN_DELAY_MS).unref();
   #made = 0;
   #batch: Promise<void> | undefined;
