@@ -61,7 +61,7 @@ export class BashCommand implements DialectCommand {
   readonly #watch: ExecWatch | undefined;
   /** Its text, if it is a script that runs in the shell itself. */
   readonly #ownScript: string | undefined;
-  /** Whether it is a program that enters its own folder, which is quicker than the shell's going there and back. */
+  /** Whether it is a program that enters its own folder, so that the shell need not go and return. */
   readonly #entersFolder: boolean;
   #file: ScriptFile | undefined;
   /** What a long script needs, which is learnt while it is written. */

@@ -61,7 +61,9 @@ export function inSubshell(script: string, memory: Memory): string {
  */
 export function asProcess(command: ProcessCommand, cwd: string | undefined): string {
   const words = [command.executable, ...command.args].map(quote).join(" ");
-  const enter = cwd ? `\\builtin cd -- ${folderWord(cwd)}||\\builtin exit 126;` : "";
+  const cd = cwd && `\\builtin cd -- ${folderWord(cwd)}`;
+  // From a deleted folder, `cd` warns though it succeeds. So only a second try may speak.
+  const enter = cd ? `${cd} 2>&-||${cd}||\\builtin exit 126;` : "";
   const search = command.executable.includes("/") ? "" : "\\builtin set +h;";
   return `(${enter}${search}\\builtin exec -- ${words})`;
 }

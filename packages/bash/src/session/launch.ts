@@ -47,7 +47,7 @@ async function connect(
       const paths = `sn_requests=${requests} sn_replies=${replies} sn_s=${quote(path)}`;
       const names = `sn_token=${token} sn_mark=${enclosure.mark} ${paths}`;
       const start = `if ${IS_TOO_OLD}; then ${refusal}; return; fi; ${names}`;
-      writeFileSync(preludePath, `${start}\n${prelude}${state}sn_at=([1]=0 0); sn_end ${id}\n`);
+      writeFileSync(preludePath, `${start}\n${prelude}${state}sn_at[1]=0; sn_end ${id}\n`);
       return `\\builtin . ${quote(preludePath)}\n`;
     });
     if (greeting.code !== 0) {

@@ -33,6 +33,7 @@ export class Line {
    */
   async report(word: (id: string) => string): Promise<Report> {
     const body = await this.#request((id) => {
+      // Unlike a template, `toFixed` leaves no string in V8's cache to outlive the command.
       const request = word(id.toFixed());
       this.lastReport = id;
       return request;

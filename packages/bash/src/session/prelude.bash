@@ -1,6 +1,5 @@
 # shellcheck shell=bash disable=SC2016,SC2034,SC2154
-# Sourced once, after the host has set sn_token, sn_mark, sn_requests, sn_replies and sn_s (the
-# script file).
+# Sourced once, after the host has set sn_token, sn_mark, sn_requests, sn_replies and sn_s (the script file).
 # sn_at describes the running command: the function that is to follow it, whether a stop may unwind
 # it, its status, its last options, a long script's text, and whether `set -e` unwound it. `set -a`
 # cannot export an array.

@@ -181,6 +181,18 @@ describeEachBash("a command's own folder and variables", (open) => {
     expect(await text("pwd; ls")).toBe(`${cwd}\n-\na b\nother`);
   });
 
+  test("a program leaves a deleted folder without a word from the shell", async () => {
+    const { shell, text, cwd } = await open();
+    for (const options of ["+P", "-P"]) {
+      await shell.chdir(cwd);
+      await text(`set ${options}; mkdir gone; cd gone; rmdir ../gone`);
+      for (const folder of [".", "..", "/"]) {
+        const result = await shell.run(new ProcessCommand("echo", ["hi"]), { cwd: folder });
+        expect([result.outcome, result.text(), result.stderrStr()]).toEqual(["exited", "hi", ""]);
+      }
+    }
+  });
+
   test("reach a background job, and not the session", async () => {
     const { shell, text, cwd } = await open();
     const job = await shell.background(new SessionScript('echo "$PWD $A"'), {
