@@ -1,7 +1,7 @@
 // Packs the built packages, and uses the tarballs from apps outside the checkout.
 // Usage: node scripts/release/verify.js [--all]. With --all, a check that cannot run here fails.
 import assert from "node:assert/strict";
-import { rmSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -119,5 +119,14 @@ test("the last commit, from a git URL", need("bash", "git"), () =>
     rmSync(join(app.folder, "shell-next"), { recursive: true });
     await app.run("npm", ["ci"]);
     await expectGreeting(app, process.execPath, "import.js");
+  }),
+);
+
+test("the last commit's changesets, made into versions", need("git"), () =>
+  withEmptyApp(async (app) => {
+    await app.run("git", ["clone", "--depth=1", pathToFileURL(root).href, "shell-next"]);
+    const cwd = join(app.folder, "shell-next");
+    await app.run({ cwd })(join(root, "node_modules/.bin/changeset"), ["version"]);
+    assert.deepEqual(readdirSync(join(cwd, ".changeset")), ["config.json"]);
   }),
 );
