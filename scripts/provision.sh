@@ -43,6 +43,16 @@ conda() {
     --override-channels --channel conda-forge "${@:3}"
 }
 
+# debian_bash FOLDER RELEASE unpacks the static Bash of a newer Debian, and installs nothing.
+debian_bash() {
+  ((EUID == 0)) || fail "run this as root, which debootstrap needs to fetch Bash"
+  debootstrap --variant=minbase --download-only --include=bash-static "$2" "$1/debian" '' sid >/dev/null
+  dpkg-deb --extract "$1"/debian/var/cache/apt/archives/bash-static_*.deb "$1"
+  rm -rf -- "$1/debian"
+  mkdir "$1/bin"
+  mv "$1/usr/bin/bash-static" "$1/bin/bash"
+}
+
 # wine_prefix FOLDER makes the Windows installation that each test run takes a light copy of.
 wine_prefix() (
   export WINEPREFIX=$1 WINEDEBUG=-all LANG=C.UTF-8
@@ -66,9 +76,11 @@ tools=$(cd "$tools" && pwd)
 
 # Without the preloader, a rare Wine process gets its heap at an address that Windows fixes, and exits.
 install_debian wine:wine wine64:/usr/lib/wine/wine64 wine64-preloader:/usr/lib/wine/wine64-preloader \
-  binutils:ld sudo:sudo shellcheck:shellcheck python3:python3 git:git util-linux:unshare
+  binutils:ld sudo:sudo shellcheck:shellcheck python3:python3 git:git util-linux:unshare \
+  debootstrap:/usr/sbin/debootstrap
 once bash-4.4 conda linux-64 bash=4.4
 once bash-5.1 conda linux-64 bash=5.1
+once bash-5.3 debian_bash forky
 once powershell conda linux-64 powershell=7
 once node-24 conda linux-64 nodejs=24
 once actionlint conda linux-64 actionlint

@@ -80,14 +80,27 @@ sn_again() {
   exec >&-
   builtin kill -VTALRM "$$"
 }
-sn_unwind='{ sn_halt && sn_=$(sn_again) \builtin return 0 || \builtin return 0 || ((1)); }; } 2>&-'
-sn_on_stop='{ [[ ${sn_at[1]-} != 1 || ! ${sn_at[2]:=$?} ]] || '$sn_unwind' || \builtin kill -9 "$$"'
+sn_unwind='{ sn_halt && sn_=$(sn_again) \builtin return 0 || \builtin return 0 || ((1)); }'
+
+# A return from Bash 5.3's `${ ...; }` or `${| ...; }` goes on with the command around it, so the shell
+# must end instead. The first saves the output on the highest free descriptor, which is 254 while the
+# requests are on 255 and the limit allows it. The second has a local REPLY.
+sn_outside() {
+  builtin enable local read
+  ! builtin : >&254 && builtin read -r -N 0 -u 255 'sn_last[0]' 254</dev/null
+}
+if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 503)); then
+  sn_unwind='{ sn_outside && ! \builtin local -p REPLY >/dev/null && '$sn_unwind'; }'
+fi
+sn_unwind+='; } 2>&-'
+sn_on_stop='{ [[ ${sn_at[1]-} != 1 || ! ${sn_at[2]:=$?} ]] || '$sn_unwind
+sn_on_stop+=' || { [[ ! ${sn_at[5]-} ]] || \builtin exit "${sn_at[2]}"; \builtin kill -9 "$$"; }'
 sn_on_error='{ [[ ! -o errexit || $BASHPID != "$$" || ! ${sn_at[2]:=$?} || ! ${sn_at[5]:=1} ]] || '$sn_unwind
 
 sn_code() { builtin return "$1"; }
 
 builtin declare -frt sn_end sn_halt
-builtin declare -fr sn_next sn_probe sn_recover sn_quit sn_again sn_arm sn_code
+builtin declare -fr sn_next sn_probe sn_recover sn_quit sn_again sn_outside sn_arm sn_code
 builtin declare -r +x sn_token sn_mark sn_requests sn_replies sn_s sn_unwind sn_on_stop sn_on_error
 builtin shopt -s expand_aliases
 builtin set -E

@@ -3,10 +3,7 @@ import { join } from "node:path";
 import { ProcessCommand, SessionScript } from "@shell-next/core";
 import { expect, test } from "vitest";
 import { needs } from "../../../../scripts/test/tools.js";
-import { describeEachBash, isRunning, runSteps } from "../support/sessions.js";
-
-/** Says on stderr and stdout that it runs, and then exits normally when it is asked to stop. */
-const SLOW = `slow() { sh -c 'trap "exit 0" INT TERM; echo go >&9; while :; do sleep .05; done'; }; exec 9>&1`;
+import { describeEachBash, isRunning, plainStatus, runSteps, SLOW } from "../support/sessions.js";
 
 /** Each would make the file `after` if any more of it ran. */
 const SCRIPTS = {
@@ -35,7 +32,7 @@ const SCRIPTS = {
   "a stopped child": "sh -c 'echo go; kill -STOP $$'; touch after",
 };
 
-describeEachBash("stopping a command", (open) => {
+describeEachBash("stopping a command", (open, executable) => {
   for (const [name, script] of Object.entries(SCRIPTS)) {
     test(`runs no more of ${name}, and keeps the session`, async () => {
       const options = { stdin: "manual", timeouts: { softStop: 20_000 } };
@@ -89,7 +86,7 @@ describeEachBash("stopping a command", (open) => {
       for (const earlier of [
         { script: start("old") },
         { script: `${start("old")}; return 3`, code: 3 },
-        { script: `${start("old")}; shift 1 2`, code: 1 },
+        { script: `${start("old")}; shift 1 2`, code: plainStatus(executable, "shift 1 2") },
         { argv: ["bash", "-c", start("old")], options: { env: { A: "1" } } },
         { script: `${start("old")}; eval :` },
       ]) {

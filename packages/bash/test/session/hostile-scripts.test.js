@@ -1,5 +1,5 @@
 import { test } from "vitest";
-import { describeEachBash, runSteps } from "../support/sessions.js";
+import { describeEachBash, plainStatus, runSteps } from "../support/sessions.js";
 
 const OK = { script: "echo ok", stdout: "ok\n", stderr: "" };
 const PROGRAM = { argv: ["/bin/echo", "ok"], stdout: "ok\n", stderr: "" };
@@ -159,11 +159,6 @@ const CASES = {
   "a function named builtin loses the session, and does not hang it": [
     { script: "builtin() { :; }", ...LOST },
   ],
-  "a builtin given too many arguments ends the script": [
-    { script: "true; shift 1 2; echo NO", code: 1, stdout: "" },
-    { script: "eval true; shift 1 2; echo NO", code: 1, stdout: "" },
-    OK,
-  ],
   "the last status, job and parameters carry over": [
     { script: "set -- a 'b c'; true & p=$!; (exit 3)", code: 3 },
     { script: 'echo "$? $# $2"; [[ $! == "$p" ]]', stdout: "3 2 b c\n" },
@@ -221,8 +216,17 @@ const CASES = {
   noexec: [{ script: "echo a; set -n", stdout: "a\n", ...LOST }],
 };
 
-describeEachBash("scripts that meddle with the shell", (open) => {
+describeEachBash("scripts that meddle with the shell", (open, executable) => {
   for (const [name, steps] of Object.entries(CASES)) {
     test(name, async () => runSteps(await open(), steps));
   }
+
+  test("a builtin given too many arguments ends the script", async () => {
+    const code = plainStatus(executable, "shift 1 2");
+    await runSteps(await open(), [
+      { script: "true; shift 1 2; echo NO", code, stdout: "" },
+      { script: "eval true; shift 1 2; echo NO", code, stdout: "" },
+      OK,
+    ]);
+  });
 });

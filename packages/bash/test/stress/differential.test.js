@@ -43,7 +43,7 @@ function runInSession(executable, text, folder, isolated) {
   });
 }
 
-for (const name of ["bash", "bash44"]) {
+for (const name of ["bash", "bash44", "bash53"]) {
   describe(`in ${name}`, needs(name), () => {
     test.for([
       ["a script", false],

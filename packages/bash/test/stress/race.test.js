@@ -78,7 +78,7 @@ function marked(mark) {
   });
 }
 
-for (const name of ["bash", "bash44"]) {
+for (const name of ["bash", "bash44", "bash53"]) {
   describe(`in ${name}`, needs(name, "linux"), () => {
     test("stops at any moment leave no hang, stray byte or process", {
       timeout: 900_000,

@@ -1,10 +1,21 @@
-import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import {
+  existsSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { bash } from "@shell-next/bash";
 import { ProcessCommand, SessionScript, useShellSession } from "@shell-next/core";
 import { describe, expect, onTestFinished } from "vitest";
 import { needs, tools } from "../../../../scripts/test/tools.js";
+
+/** Says on stderr and stdout that it runs, and then exits normally when it is asked to stop. */
+export const SLOW = `slow() { sh -c 'trap "exit 0" INT TERM; echo go >&9; while :; do sleep .05; done'; }; exec 9>&1`;
 
 /** A folder that goes when the test ends. */
 export function tempFolder() {
@@ -23,13 +34,20 @@ export async function openSession(config = {}, executable = undefined) {
   return { shell, cwd, run, text };
 }
 
-/** Registers tests for the machine's Bash, and for 4.4 and 5.1, whose traps each behave differently. */
+/** Registers tests for the machine's Bash, and for 4.4, 5.1 and 5.3, whose traps each behave differently. */
 export function describeEachBash(title, register) {
-  for (const tool of ["bash", "bash44", "bash51"]) {
+  for (const tool of ["bash", "bash44", "bash51", "bash53"]) {
     describe(`${title} (${tool})`, needs(tool), () => {
       register((config) => openSession(config, tools[tool]), tools[tool]);
     });
   }
+}
+
+/** The status of a script under `bash file`. */
+export function plainStatus(executable, script) {
+  const cwd = tempFolder();
+  writeFileSync(join(cwd, "plain"), script);
+  return spawnSync(executable, ["plain"], { cwd }).status;
 }
 
 /** Whether a process runs. A zombie does not. */

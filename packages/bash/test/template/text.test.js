@@ -92,7 +92,7 @@ function render({ value, place, wrappers }) {
   }
 }
 
-for (const name of ["bash", "bash44"]) {
+for (const name of ["bash", "bash44", "bash53"]) {
   describe(`in ${name}`, needs(name, "linux"), () => {
     test.each(["C.UTF-8", "C"])("a value stays text wherever it stands, under %s", (locale) => {
       const cases = fc.sample(sample, { seed: SEED, numRuns: RUNS }).flatMap(render);

@@ -9,7 +9,7 @@ const TERMINAL = { terminal: true };
 const MANUAL = { terminal: true, stdin: "manual" };
 const CTRL_C = "\x03";
 
-for (const name of ["bash", "bash44"]) {
+for (const name of ["bash", "bash44", "bash53"]) {
   async function open(config) {
     const backend = bash({ executable: tools[name] });
     const defaults = { timeout: 30_000 };
