@@ -1,8 +1,8 @@
 import type { StreamName } from "@shell-next/core";
 import type { CommandObserver } from "@shell-next/core/driver";
 
-/** Bytes of output that are remembered: several times sudo's longest refusal with its warnings. */
-const REMEMBERED_BYTES: number = 2048;
+/** Bytes of output that are remembered: sudo's longest refusal, after a hundred warnings. */
+const REMEMBERED_BYTES: number = 16_384;
 
 /**
  * Watches the start of a command's output. `sudo -n` and its command share a status and a stderr, so
@@ -30,7 +30,7 @@ export class OutputGate {
 
   /** The output so far, less a terminal's carriage returns, if it could be sudo's own. */
   get said(): string | undefined {
-    return this.#said?.startsWith("sudo") ? this.#said.replaceAll("\r", "") : undefined;
+    return this.#said?.includes("sudo") ? this.#said.replaceAll("\r", "") : undefined;
   }
 
   /**

@@ -12,6 +12,13 @@ const NEEDS_PASSWORD: RegExp = /(password|authentication) is required/;
 /** How it says that the user has no rule at all, which no further password can change. */
 export const NOT_IN_SUDOERS: RegExp = /may not run sudo|not allowed to run sudo|not in the sudoers/;
 
+/** The words of sudo and sudo-rs for each cause that is not a missing rule. */
+const CAUSES: readonly (readonly [RegExp, string])[] = [
+  [/must have a tty/, "sudoers sets requiretty; turn it off or use option terminal"],
+  [NOT_IN_SUDOERS, "the user is not in sudoers"],
+  [/unknown user|user '.*' not found/, "there is no such user"],
+];
+
 /** The status that Bash gives a program that it cannot find. */
 const NOT_FOUND: number = 127;
 
@@ -43,11 +50,7 @@ export function refusal(result: StepResult, what: string): ShellError {
   if (said.endsWith("command not found")) {
     return new CommandStartupError(`the program was not found on sudo's PATH (${said})`);
   }
-  const cause = /must have a tty/.test(said)
-    ? "sudoers sets requiretty; turn it off or use option terminal"
-    : NOT_IN_SUDOERS.test(said)
-      ? "the user is not in sudoers"
-      : "sudoers does not allow it";
+  const cause = CAUSES.find(([words]) => words.test(said))?.[1] ?? "sudoers does not allow it";
   return new PrivilegeExecutionError(`sudo will not run ${what}: ${cause}${said && ` (${said})`}`);
 }
 

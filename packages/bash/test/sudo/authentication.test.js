@@ -150,11 +150,19 @@ describe("authentication", needs("sudo", "bash"), () => {
     expect([other.text(), other.stderrStr(), calls]).toEqual(["root", "", [1]]);
   });
 
+  test.each([1, 60])("a password is tried after %i warnings about sudoers", async (count) => {
+    const rules = `${"Defaults no_such_setting\n".repeat(count)}${MIXED}`;
+    const shell = await openSandboxed({ rules, sudoPassword: PASSWORD });
+    const result = await shell.run(argv`cat`, { ...ELEVATED, input: "data" });
+    expect([result.status.code, result.text(), result.privilege.attempts]).toEqual([0, "data", 1]);
+    expect(result.stderrStr()).not.toContain("is required");
+  });
+
   test.each([
     [MIXED, ""],
     [MIXED, "sudo: "],
     [MIXED, "sudo: something else\n"],
-    [MIXED, `sudo: ${"long ".repeat(1000)}`],
+    [MIXED, `sudo: ${"long ".repeat(10_000)}`],
     [NO_PASSWORD, "sudo: a password is required\n"],
   ])("a command's own failure is not taken for sudo's (%#)", async (rules, text) => {
     const shell = await openSandboxed({ rules, sudoPassword: PASSWORD });

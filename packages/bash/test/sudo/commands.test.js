@@ -145,7 +145,7 @@ describe("an elevated command", needs("sudo", "bash"), () => {
       expect([result.outcome, result.stderrStr()]).toEqual(["startup_failure", ""]);
     }
     const privilege = { requirement: "elevated", targetIdentity: "-nobody here" };
-    await expect(shell.run(argv`id`, { privilege })).rejects.toThrow("unknown user");
+    await expect(shell.run(argv`id`, { privilege })).rejects.toThrow(": there is no such user");
   });
 
   test("a program is found on the PATH that option env gives", async () => {

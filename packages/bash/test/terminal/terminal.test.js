@@ -201,7 +201,7 @@ for (const name of ["bash", "bash44", "bash53"]) {
 
     test("Python's REPL survives Ctrl-C, and the script goes on", needs("python3"), async () => {
       const [shell] = await open();
-      const script = new SessionScript(`'${tools.python3}' -q; echo after $?`);
+      const script = new SessionScript(`PYTHON_BASIC_REPL=1 '${tools.python3}' -q; echo after $?`);
       const result = await shell.command(script, MANUAL, async (python) => {
         await python.expect(">>> ");
         // Short sleeps, since Python sleeps through a signal that comes just before a sleep begins.
@@ -209,7 +209,8 @@ for (const name of ["bash", "bash44", "bash53"]) {
         await python.expect("42");
         await python.send(CTRL_C);
         await python.expect(">>> ");
-        await python.sendline("exit()");
+        // After an interrupt, a recent Python's exit() dies of SIGINT, which ends any Bash script.
+        await python.sendline("import os; os._exit(0)");
       });
       expect(result.lines().at(-1)).toBe("after 0");
     });
