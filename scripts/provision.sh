@@ -83,6 +83,7 @@ once bash-5.1 conda linux-64 bash=5.1
 once bash-5.3 debian_bash forky
 once powershell conda linux-64 powershell=7
 once node-24 conda linux-64 nodejs=24
+once node-26 conda linux-64 nodejs=26
 once actionlint conda linux-64 actionlint
 once windows conda win-64 nodejs=22 powershell=7
 once wine-prefix wine_prefix </dev/null

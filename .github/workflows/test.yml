@@ -18,7 +18,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [windows-latest, macos-latest]
-        node: [20, 24]
+        node: [20, 24, 26]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:

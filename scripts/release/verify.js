@@ -20,6 +20,7 @@ const REQUIRE_BANNER =
 const NODES = [
   { name: `Node ${process.versions.node}`, path: process.execPath, options: {} },
   { name: "Node 24", path: tools.node24, options: need("node24") },
+  { name: "Node 26", path: tools.node26, options: need("node26") },
 ];
 
 function need(...names) {

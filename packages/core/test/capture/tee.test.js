@@ -19,11 +19,8 @@ test("mirrors to one writable or to one for each stream, and ends neither", asyn
   const [both, errors] = [new PassThrough(), new PassThrough()];
   await resultOf(output, { tee: both });
   expect((await resultOf(output, { tee: { stderr: errors } })).text()).toBe("out");
-  expect([String(both.read()), String(errors.read()), both.writableEnded]).toEqual([
-    "outerr",
-    "err",
-    false,
-  ]);
+  const written = (stream) => String(stream.read(stream.readableLength));
+  expect([written(both), written(errors), both.writableEnded]).toEqual(["outerr", "err", false]);
 });
 
 test("a slow writable holds the command back, and a stuck one is dropped", async () => {

@@ -62,12 +62,3 @@ export function afterRealTime(delayMs: number, callback: () => void): Timer {
     },
   };
 }
-
-/**
- * Looks for real work that is sure to end soon.
- *
- * @returns Whether a file operation, a name lookup or an immediate is pending.
- */
-export function isHostBusy(): boolean {
-  return process.getActiveResourcesInfo().some((kind) => /Req|Immediate/.test(kind));
-}

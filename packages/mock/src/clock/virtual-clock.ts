@@ -1,5 +1,6 @@
 import type { Clock, Timer } from "@shell-next/core/driver";
-import { afterPromises, afterRealTime, isHostBusy } from "./event-loop.js";
+import { afterPromises, afterRealTime } from "./event-loop.js";
+import { isHostBusy, watchFileJobs } from "./host-work.js";
 import { TimerQueue } from "./timer-queue.js";
 
 /**
@@ -19,6 +20,11 @@ export class VirtualClock implements Clock {
   #realWait: Timer | undefined;
   /** Real milliseconds for which the host has been busy without a break. */
   #busyFor = 0;
+
+  /** Starts at 0, and from now on hears of the app's file I/O. */
+  constructor() {
+    watchFileJobs();
+  }
 
   /**
    * Reads the clock.
