@@ -1,9 +1,13 @@
-import { SessionStateError } from "@shell-next/core";
+import { SessionBrokenError, SessionStateError } from "@shell-next/core";
 import type { Interpreter, PosixEnclosure } from "@shell-next/native";
 import type { Report } from "./memory.js";
 
 /** Milliseconds before a silent shell is probed. Few commands last so long, and none is slowed. */
 const PROBE_DELAY_MS = 200;
+
+/** Ends the probe's reply, which has the request's id, and so is seen only if no other came. */
+const PROBE_REPLY = "!";
+const DROPPED = "the shell dropped a request, as it does when FUNCNEST is under 3";
 
 /** The shell's request line, which carries one request at a time and never waits on a dead end. */
 export class Line {
@@ -11,7 +15,8 @@ export class Line {
   /** The id of the last report, with which the shell marks the next command's processes. */
   lastReport = 0;
   readonly #probe: NodeJS.Timeout;
-  #waiting = false;
+  /** The id of the request that has no reply yet, if any. */
+  #awaited: number | undefined;
 
   /**
    * Sends nothing yet.
@@ -21,7 +26,7 @@ export class Line {
   constructor(interpreter: Interpreter<PosixEnclosure>) {
     this.interpreter = interpreter;
     this.#probe = setTimeout(() => {
-      if (this.#waiting) interpreter.send("sn_probe\n)\n");
+      if (this.#awaited) interpreter.send(`sn_probe ${this.#awaited}\n)\n`);
     }, PROBE_DELAY_MS).unref();
   }
 
@@ -79,11 +84,20 @@ export class Line {
    * @returns The reply's body.
    */
   #request(word: (id: number) => string): Promise<string> {
-    const reply = this.interpreter.request(word, () => {
-      this.#waiting = false;
-      return false;
-    });
-    this.#waiting = true;
+    const { interpreter } = this;
+    const reply = interpreter.request(
+      (id) => {
+        const request = word(id);
+        this.#awaited = id;
+        return request;
+      },
+      (body) => {
+        this.#awaited = undefined;
+        const wasDropped = body.endsWith(PROBE_REPLY);
+        if (wasDropped) interpreter.abandon(new SessionBrokenError(DROPPED));
+        return wasDropped;
+      },
+    );
     this.#probe.refresh();
     return reply;
   }

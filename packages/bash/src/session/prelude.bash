@@ -28,6 +28,8 @@ sn_end() {
   builtin enable . : cd command declare echo eval exec export kill local printf pwd read return set \
     shift trap ulimit unalias unset
   builtin set +emuvx +o history
+  # If FUNCNEST allows no call from here, the request is dropped now, and not half-way through tidying.
+  sn_code 0
   [[ ${sn_at[1]} ]] &&
     builtin echo "${sn_token}[$1:${sn_at[2]} ${sn_at[3]} $!]$sn_token" >|"$sn_replies" || builtin exit
   builtin unalias '!' '{' '}' '[[' || builtin :
@@ -61,9 +63,12 @@ sn_recover() {
 # Takes what `trap -p ERR` printed, and brings the session's trap back unless a script has its own.
 sn_arm() { [[ $1 && $1 != *sn_halt* ]] || { builtin set -E && builtin trap -- "$sn_on_error" ERR; }; }
 
-# Follows a request that is slow to answer, before a line that is a syntax error. A shell that can
-# no longer run commands or reply does not get to remove that line, and so exits.
-sn_probe() { [[ ! -p $sn_replies ]] || builtin read -r -N 2 'sn_last[0]' <"$sn_requests"; }
+# Takes the id of a request that is slow to answer, and says that it is over. Then comes a line that is a
+# syntax error. A shell that can no longer run commands or reply does not get to remove it, and so exits.
+sn_probe() {
+  [[ ! -p $sn_replies ]] || ! builtin echo "${sn_token}[$1:!]$sn_token" >|"$sn_replies" ||
+    builtin read -r -N 2 'sn_last[0]' <"$sn_requests"
+}
 
 # A trap can return from one function or file. To leave them all, it has the signal sent again from
 # a substitution that has closed its output, so that the trap runs next in the caller, before any
@@ -92,7 +97,9 @@ sn_outside() {
 if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 503)); then
   sn_unwind='{ sn_outside && ! \builtin local -p REPLY >/dev/null && '$sn_unwind'; }'
 fi
-sn_unwind+='; } 2>&-'
+# The shell must also end if FUNCNEST has no room for one more call, since that error drops the trap.
+sn_unwind='{ [[ ${FUNCNEST-} != *[1-9]* ]] || \builtin test "$((${#BASH_SOURCE[@]} - 2))" -lt "$FUNCNEST"; } && '$sn_unwind
+sn_unwind='{ '$sn_unwind'; }; } 2>&-'
 sn_on_stop='{ [[ ${sn_at[1]-} != 1 || ! ${sn_at[2]:=$?} ]] || '$sn_unwind
 sn_on_stop+=' || { [[ ! ${sn_at[5]-} ]] || \builtin exit "${sn_at[2]}"; \builtin kill -9 "$$"; }'
 sn_on_error='{ [[ ! -o errexit || $BASHPID != "$$" || ! ${sn_at[2]:=$?} || ! ${sn_at[5]:=1} ]] || '$sn_unwind
