@@ -72,7 +72,8 @@ for (const name of ["bash", "bash44"]) {
       const folder = `${await shell.getCwd()}/a b`;
       mkdirSync(folder);
       await shell.run(argv`true`, ELEVATED);
-      const text = 'pwd; echo "$A|$TMPDIR|$TERM" >&2; cat /proc/$PPID/cmdline | grep -c "secre[t]"';
+      const text =
+        'pwd; echo "$A|$TMPDIR|$(printenv TERM)" >&2; cat /proc/$PPID/cmdline | grep -c "secre[t]"';
       const env = { A: "it's\na secret", TMPDIR: "/t", TERM: undefined };
       for (const command of [new SessionScript(text), argv`sh -c ${text}`]) {
         const result = await shell.run(command, {

@@ -74,12 +74,14 @@ for (const name of ["bash", "bash44", "bash53"]) {
 
     test("size and type suit a terminal, unless the caller says otherwise", async () => {
       const [shell] = await open({ env: { TERM: "dumb", COLUMNS: "7", LINES: "7" } });
-      const report = argv`sh -c ${"stty size; echo $TERM $COLUMNS $LINES"}`;
-      expect((await shell.run(report, TERMINAL)).lines()).toEqual(["24 80", "xterm-256color"]);
-      const env = { TERM: "dumb", LINES: "9" };
-      expect((await shell.run(report, { terminal: true, env })).lines()[1]).toBe("dumb 9");
+      const printed = async (command, env) =>
+        (await shell.run(command, { terminal: true, env })).lines();
+      const report = argv`printenv TERM COLUMNS LINES`;
+      expect(await printed(argv`stty size`)).toEqual(["24 80"]);
+      expect(await printed(report)).toEqual(["xterm-256color"]);
+      expect(await printed(report, { TERM: "dumb", LINES: "9" })).toEqual(["dumb", "9"]);
       await shell.setEnv("TERM", "vt100");
-      expect((await shell.run(report, TERMINAL)).lines()[1]).toBe("vt100");
+      expect(await printed(report)).toEqual(["vt100"]);
     });
 
     test("a resize signals the program", async () => {
