@@ -17,6 +17,7 @@ import prelude from "./prelude.bash?raw";
 import { ScriptFile } from "./script-file.js";
 import { Shell, variableWord } from "./shell.js";
 import state from "./state.bash?raw";
+import unwind from "./unwind.bash?raw";
 
 /** True in a Bash before 4.4, which lacks `${name@a}`. Any version can parse it. */
 const IS_TOO_OLD = "((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 404))";
@@ -47,7 +48,7 @@ async function connect(
       const paths = `sn_requests=${requests} sn_replies=${replies} sn_s=${quote(path)}`;
       const names = `sn_token=${token} sn_mark=${enclosure.mark} ${paths}`;
       const start = `if ${IS_TOO_OLD}; then ${refusal}; return; fi; ${names}`;
-      writeFileSync(preludePath, `${start}\n${prelude}${state}sn_at[1]=0; sn_end ${id}\n`);
+      writeFileSync(preludePath, `${start}\n${prelude}${unwind}${state}sn_at[1]=0; sn_end ${id}\n`);
       return `\\builtin . ${quote(preludePath)}\n`;
     });
     if (greeting.code !== 0) {

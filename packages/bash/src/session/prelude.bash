@@ -70,48 +70,12 @@ sn_probe() {
     builtin read -r -N 2 'sn_last[0]' <"$sn_requests"
 }
 
-# A trap can return from one function or file. To leave them all, it has the signal sent again from
-# a substitution that has closed its output, so that the trap runs next in the caller, before any
-# other command or redirection. sn_halt fails once the script file is the only frame left.
-sn_halt() {
-  sn_at[1]=1 sn_at[3]=${sn_at[3]-$-}
-  builtin set +e
-  builtin trap - DEBUG RETURN
-  ((${#BASH_SOURCE[@]} > 3)) || ! sn_at[1]=0
-}
-sn_again() {
-  builtin enable exec kill
-  builtin unset -f exec
-  exec >&-
-  builtin kill -VTALRM "$$"
-}
-sn_unwind='{ sn_halt && sn_=$(sn_again) \builtin return 0 || \builtin return 0 || ((1)); }'
-
-# A return from Bash 5.3's `${ ...; }` or `${| ...; }` goes on with the command around it, so the shell
-# must end instead. The first saves the output on the highest free descriptor, which is 254 while the
-# requests are on 255 and the limit allows it. The second has a local REPLY.
-sn_outside() {
-  builtin enable local read
-  ! builtin : >&254 && builtin read -r -N 0 -u 255 'sn_last[0]' 254</dev/null
-}
-if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 503)); then
-  sn_unwind='{ sn_outside && ! \builtin local -p REPLY >/dev/null && '$sn_unwind'; }'
-fi
-# The shell must also end if FUNCNEST has no room for one more call, since that error drops the trap.
-sn_unwind='{ [[ ${FUNCNEST-} != *[1-9]* ]] || \builtin test "$((${#BASH_SOURCE[@]} - 2))" -lt "$FUNCNEST"; } && '$sn_unwind
-sn_unwind='{ '$sn_unwind'; }; } 2>&-'
-sn_on_stop='{ [[ ${sn_at[1]-} != 1 || ! ${sn_at[2]:=$?} ]] || '$sn_unwind
-sn_on_stop+=' || { [[ ! ${sn_at[5]-} ]] || \builtin exit "${sn_at[2]}"; \builtin kill -9 "$$"; }'
-sn_on_error='{ [[ ! -o errexit || $BASHPID != "$$" || ! ${sn_at[2]:=$?} || ! ${sn_at[5]:=1} ]] || '$sn_unwind
-
 sn_code() { builtin return "$1"; }
 
-builtin declare -frt sn_end sn_halt
-builtin declare -fr sn_next sn_probe sn_recover sn_quit sn_again sn_outside sn_arm sn_code
-builtin declare -r +x sn_token sn_mark sn_requests sn_replies sn_s sn_unwind sn_on_stop sn_on_error
+builtin declare -frt sn_end
+builtin declare -fr sn_next sn_probe sn_recover sn_quit sn_arm sn_code
+builtin declare -r +x sn_token sn_mark sn_requests sn_replies sn_s
 builtin shopt -s expand_aliases
-builtin set -E
-builtin trap -- "$sn_on_error" ERR
 
 # Between commands the standard streams are closed. Bash then has none to save while a command's are
 # open, so no descriptor is taken from scripts, and its own notices and traces go nowhere.
