@@ -16,7 +16,6 @@ sn_again() {
   exec >&-
   builtin kill -VTALRM "$$"
 }
-sn_unwind='{ sn_halt && sn_=$(sn_again) \builtin return 0 || \builtin return 0 || ((1)); }'
 
 # A return from Bash 5.3's `${ ...; }` or `${| ...; }` goes on with the command around it, so the shell
 # must end instead. The first saves the output on the highest free descriptor, which is 254 while the
@@ -25,12 +24,13 @@ sn_outside() {
   builtin enable local read
   ! builtin : >&254 && builtin read -r -N 0 -u 255 'sn_last[0]' 254</dev/null
 }
-if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 503)); then
-  sn_unwind='{ sn_outside && ! \builtin local -p REPLY >/dev/null && '$sn_unwind'; }'
-fi
+
 # The shell must also end if FUNCNEST has no room for one more call, since that error drops the trap.
-sn_unwind='{ [[ ${FUNCNEST-} != *[1-9]* ]] || \builtin test "$((${#BASH_SOURCE[@]} - 2))" -lt "$FUNCNEST"; } && '$sn_unwind
-sn_unwind='{ '$sn_unwind'; }; } 2>&-'
+sn_unwind='{ { [[ ${FUNCNEST-} != *[1-9]* ]] || \builtin test "$((${#BASH_SOURCE[@]} - 2))" -lt "$FUNCNEST"; } && '
+if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 503)); then
+  sn_unwind+='sn_outside && ! \builtin local -p REPLY >/dev/null && '
+fi
+sn_unwind+='{ sn_halt && sn_=$(sn_again) \builtin return 0 || \builtin return 0 || ((1)); }; }; } 2>&-'
 sn_on_stop='{ [[ ${sn_at[1]-} != 1 || ! ${sn_at[2]:=$?} ]] || '$sn_unwind
 sn_on_stop+=' || { [[ ! ${sn_at[5]-} ]] || \builtin exit "${sn_at[2]}"; \builtin kill -9 "$$"; }'
 sn_on_error='{ [[ ! -o errexit || $BASHPID != "$$" || ! ${sn_at[2]:=$?} || ! ${sn_at[5]:=1} ]] || '$sn_unwind
