@@ -5,7 +5,7 @@ import { ProcessCommand, SessionScript, useShellSession } from "@shell-next/core
 import { powershell } from "@shell-next/powershell";
 import { describe, expect, test } from "vitest";
 import { needs } from "../../../scripts/test/tools.js";
-import { countHandles, countThreads, listDescendants } from "./support/handles.js";
+import { countHandles, countThreads, listDescendants, watchNewcomers } from "./support/handles.js";
 import { isRunning, useTempFolder } from "./support/rig.js";
 
 const node = (code) => new ProcessCommand(process.execPath, ["-e", code]);
@@ -37,19 +37,20 @@ const USES = [
   },
 ];
 
-function census(temp) {
+function census(temp, isNew) {
   return {
     handles: countHandles(),
     threads: countThreads(),
-    processes: listDescendants().length,
+    processes: listDescendants().filter(isNew).length,
     files: readdirSync(temp).length,
     resources: process.getActiveResourcesInfo().length,
   };
 }
 
 /** Waits until nothing is above its earlier count. `vi.waitFor` would add timers of its own. */
-async function returnsTo(before, temp) {
-  const grown = () => Object.entries(census(temp)).filter(([kind, count]) => count > before[kind]);
+async function returnsTo(before, temp, isNew) {
+  const grown = () =>
+    Object.entries(census(temp, isNew)).filter(([kind, count]) => count > before[kind]);
   for (let tries = 0; tries < 50 && grown().length > 0; tries++) await sleep(200);
   expect(grown(), JSON.stringify(before)).toEqual([]);
 }
@@ -69,26 +70,26 @@ describe.for([
           expect(pids.filter(isRunning)).toEqual([]);
         }),
       );
-    // Ids are reused, so another process's orphan can name this one as its parent from the start.
-    const { processes } = census(temp);
+    const isNew = watchNewcomers();
     // The first round starts Node's own thread pools.
     await round();
-    const before = { ...census(temp), processes, files: 0 };
+    const before = { ...census(temp, isNew), processes: 0, files: 0 };
     for (let done = 0; done < rounds; done++) await round();
-    await returnsTo(before, temp);
+    await returnsTo(before, temp, isNew);
   });
 
   test("holds no more after many commands than after one", slow, async () => {
     const temp = useTempFolder();
+    const isNew = watchNewcomers();
     await useShellSession({ backend }, async (shell) => {
       const run = (count) => shell.run(ECHO, { check: true, input: count % 2 ? "x" : undefined });
       await run(0);
       await run(1);
-      const before = census(temp);
+      const before = census(temp, isNew);
       const [folder] = readdirSync(temp).filter((name) => name.startsWith("shell-next-"));
       const files = readdirSync(`${temp}/${folder}`).length;
       for (let count = 0; count < 100; count++) await run(count);
-      await returnsTo(before, temp);
+      await returnsTo(before, temp, isNew);
       expect(readdirSync(`${temp}/${folder}`).length).toBeLessThanOrEqual(files);
     });
   });

@@ -2,12 +2,10 @@ import {
   countHandles,
   countThreads,
   listProcesses,
+  watchNewcomers,
 } from "../../../windows-job/test/support/handles.js";
 
-const identify = ({ pid, parent, name }) => `${pid} ${parent} ${name}`;
-
-/** The processes that were there before any session. A shell may get the id of one's dead parent. */
-const strangers = new Set(listProcesses().map(identify));
+const isNew = watchNewcomers();
 
 /**
  * Counts what this process holds on Windows, which keeps a dead parent's id on its children, so
@@ -15,7 +13,7 @@ const strangers = new Set(listProcesses().map(identify));
  */
 export function countSystem(spawned) {
   const own = listProcesses()
-    .filter((entry) => !strangers.has(identify(entry)))
+    .filter(isNew)
     .filter(({ parent }) => parent === process.pid || spawned.has(parent));
   return { processes: own.length, handles: countHandles(), threads: countThreads() };
 }

@@ -53,6 +53,16 @@ export function listProcesses() {
   return processes;
 }
 
+/**
+ * Notes the processes that run now, and returns a test for any other. Ids are reused, so an old
+ * orphan can name one of ours as its parent.
+ */
+export function watchNewcomers() {
+  const identify = ({ pid, parent, name }) => `${pid} ${parent} ${name}`;
+  const known = new Set(listProcesses().map(identify));
+  return (entry) => !known.has(identify(entry));
+}
+
 /** The number of threads in this process. */
 export const countThreads = () => listProcesses().find(({ pid }) => pid === process.pid).threads;
 
