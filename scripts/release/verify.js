@@ -46,6 +46,12 @@ function expectNone(app, pattern) {
   );
 }
 
+/** Clones the last commit into the app's folder, and resolves to where. */
+async function cloneInto(app) {
+  await app.run("git", ["clone", "--depth=1", pathToFileURL(root).href, "shell-next"]);
+  return join(app.folder, "shell-next");
+}
+
 function bundle({ folder }, entry, format) {
   return build({
     absWorkingDir: folder,
@@ -115,9 +121,9 @@ test("PowerShell, installed and then bundled", need("pwsh"), () =>
 
 test("the last commit, from a git URL", need("bash", "git"), () =>
   withEmptyApp(async (app) => {
-    await app.run("git", ["clone", "--depth=1", pathToFileURL(root).href, "shell-next"]);
+    const clone = await cloneInto(app);
     await app.run(process.execPath, ["shell-next/scripts/release/install.js", "bash"]);
-    rmSync(join(app.folder, "shell-next"), { recursive: true });
+    rmSync(clone, { recursive: true });
     await app.run("npm", ["ci"]);
     await expectGreeting(app, process.execPath, "import.js");
   }),
@@ -125,8 +131,7 @@ test("the last commit, from a git URL", need("bash", "git"), () =>
 
 test("the last commit's changesets, made into versions", need("git"), () =>
   withEmptyApp(async (app) => {
-    await app.run("git", ["clone", "--depth=1", pathToFileURL(root).href, "shell-next"]);
-    const cwd = join(app.folder, "shell-next");
+    const cwd = await cloneInto(app);
     await app.run({ cwd })(join(root, "node_modules/.bin/changeset"), ["version"]);
     assert.deepEqual(readdirSync(join(cwd, ".changeset")), ["config.json"]);
   }),
