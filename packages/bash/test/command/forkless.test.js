@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { needs, tools } from "../../../../scripts/test/tools.js";
-import { openSession, plainStatus, runSteps, SLOW } from "../support/sessions.js";
+import { openSession, runSteps, SLOW } from "../support/sessions.js";
 
 /** Bash 5.3's substitutions, which run in the shell itself. */
 const FORMS = {
@@ -48,9 +48,8 @@ for (const [title, form] of Object.entries(FORMS)) {
       "a failure under set -e runs no more, in %s",
       async ([, text]) => {
         const script = `set -e; shopt -s inherit_errexit\n${text}`;
-        const code = plainStatus(tools.bash53, script);
         await runSteps(await open(), [
-          { script, code, absent: "after", outcome: "session_lost", usable: false },
+          { script, code: 7, absent: "after", outcome: "session_lost", usable: false },
         ]);
       },
     );
@@ -69,7 +68,7 @@ for (const [title, form] of Object.entries(FORMS)) {
       const inside = `touch "after${form("slow")}"`;
       const stopped = { stopAt: "go", absent: "after", forced: false };
       await runSteps(await open(), [
-        { script: `f() { x=${form("echo go; REPLY=go")}; sleep 60; }; echo go; f`, ...stopped },
+        { script: `f() { x=${form("echo go; REPLY=go")}; echo go; sleep 60; }; f`, ...stopped },
         { script: `${SLOW}; (${inside})`, ...stopped },
         { script: `${SLOW}; ${inside}`, options: { isolated: true }, ...stopped },
         { script: `set -e; x=${form("false; :")}; echo on`, stdout: "on\n" },

@@ -146,7 +146,9 @@ describe("an elevated command", needs("sudo", "bash"), () => {
       expect([result.outcome, result.stderrStr()]).toEqual(["startup_failure", ""]);
     }
     const privilege = { requirement: "elevated", targetIdentity: "-nobody here" };
-    await expect(shell.run(argv`id`, { privilege })).rejects.toThrow(": there is no such user");
+    await expect(shell.run(argv`id`, { privilege })).rejects.toThrow(
+      /: there is no such user \(.*(unknown user|user .* not found)/s,
+    );
   });
 
   test("a program is found on the PATH that option env gives", async () => {
