@@ -74,6 +74,7 @@ export type {
   PrivilegeReport,
   SessionState,
   ShutdownReport,
+  SignalName,
   StreamEnd,
   StreamName,
   TerminalSize,

@@ -56,6 +56,7 @@ export class ElevatedCommand implements DialectCommand {
         },
         authenticated: observer.authenticated,
         detached: () => void this.transport.started.then((flows) => flows && observer.detached()),
+        lateOutput: (stream: StreamName, data: Uint8Array) => observer.lateOutput(stream, data),
       },
       { body: () => this.#body },
     );

@@ -5,17 +5,22 @@ import type { CommandObserver, CommandRequest, DriverCommand } from "./command.j
 /** A value, or a promise of one. A plain value spares the frontend a deadline timer. */
 export type Awaitable<Value> = Value | Promise<Value>;
 
-/** What users put in `config.backend`. Making one does no I/O. */
+/** What users put in `config.backend`. Nothing starts until `open`. */
 export interface Backend {
   readonly name: string;
   /** The frontend refuses every request that needs a capability that is false here. */
   readonly capabilities: SessionCapabilities;
   /** What tells two backends of one name apart, as JSON, for a config's `equals` and `toJSON`. */
   readonly settings?: Readonly<Record<string, unknown>>;
-  /** Throws a `ShellError` for a command this backend cannot run exactly. Does no I/O. */
+  /** Throws a `ShellError` for a command this backend cannot run exactly, before it is queued. */
   checkCommand?(request: CommandRequest): void;
   /** Throws a `ShellError` for a variable that `setEnv`, `unsetEnv` or option `env` cannot carry. */
   checkVariable?(name: string, value: string | undefined): void;
+  /**
+   * Throws a `ConfigurationError` that says what is wrong with a checkpoint's state, which may have
+   * been read from a file. The message must not quote a value, since it may be a secret.
+   */
+  checkState?(state: unknown): void;
   /** Starts a shell. On failure or abort, it releases what it made before it rejects. */
   open(context: DriverContext): Promise<Driver>;
 }
@@ -26,6 +31,11 @@ export interface DriverContext {
   readonly cwd: string | undefined;
   readonly env: Environment;
   readonly inheritEnv: boolean;
+  /**
+   * A state from `Driver.checkpoint` that has passed `checkState`. The shell is launched as usual, and
+   * this then replaces its state, variables included. `cwd`, if given, replaces the state's folder.
+   */
+  readonly restore?: unknown;
   /** Aborts when the startup deadline passes. */
   readonly signal: AbortSignal;
   /** Reports that the shell died while it ran no command. The frontend then closes the driver. */
@@ -52,7 +62,7 @@ export interface DriverShutdown extends Containment {
  * An idle driver must not keep the host alive.
  */
 export interface Driver {
-  /** Makes the object for one command, without I/O. */
+  /** Makes the object for one command. Its work starts in `prepare`. */
   createCommand(request: CommandRequest, observer: CommandObserver): DriverCommand;
   chdir(path: string): Promise<void>;
   /** Exports a variable, or removes it when `value` is undefined. */
@@ -61,6 +71,8 @@ export interface Driver {
   getEnv(name: string): Promise<string | undefined>;
   getEnvironment(): Promise<Record<string, string>>;
   ping(): Promise<void>;
+  /** Gives the shell's state as JSON data, for `DriverContext.restore`. Needs capability `checkpoints`. */
+  checkpoint?(): Promise<unknown>;
   /**
    * Ends the shell and all it started, by force once `graceMs` has passed, and releases everything.
    * It is called once, in any state, even while a state operation is pending.

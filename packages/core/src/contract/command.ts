@@ -1,7 +1,7 @@
 import type { ShellError } from "../errors/shell-error.js";
 import type { Command } from "../models/commands.js";
 import type { Environment } from "../models/environment.js";
-import type { CommandStatus, StreamName, TerminalSize } from "../models/reports.js";
+import type { CommandStatus, SignalName, StreamName, TerminalSize } from "../models/reports.js";
 import type { Awaitable, Containment } from "./backend.js";
 
 /** One command, validated and checked against the backend's capabilities. */
@@ -18,6 +18,11 @@ export interface CommandRequest {
   readonly env: Environment | undefined;
   /** Run a script in a copy of the state. */
   readonly isolated: boolean;
+  /**
+   * The command must not cost the session: `exit`, `exec`, a fatal error or `forceStop` ends only the
+   * command. It may be a program, isolated or elevated, but is never a background job.
+   */
+  readonly guarded: boolean;
   /** Run in a copy of the state, apart from the shell, and call `detached` once it is running. */
   readonly background: boolean;
   readonly mergeStderr: boolean;
@@ -37,7 +42,7 @@ export interface Elevation {
   readonly password: (() => Promise<Uint8Array>) | undefined;
 }
 
-/** Where a driver reports on one command. Calls made after `release` are ignored. */
+/** Where a driver reports on one command. After `release`, only `lateOutput` is heard. */
 export interface CommandObserver {
   /** Delivers output. `data` is only borrowed: the driver may reuse it when the call returns. */
   output(stream: StreamName, data: Uint8Array, logicalStream?: string): void;
@@ -47,6 +52,11 @@ export interface CommandObserver {
   authenticated(): void;
   /** Reports that a background job is running and the shell is free. */
   detached(): void;
+  /**
+   * Delivers what a process wrote to one of the command's streams after `release`. `data` is only
+   * borrowed. Needs capability `lateOutput`.
+   */
+  lateOutput(stream: StreamName, data: Uint8Array): void;
 }
 
 /** How a command ended, as far as the driver knows. */
@@ -60,14 +70,22 @@ export interface CommandExit {
   readonly inputError?: ShellError;
   /** Why the shell is gone or can no longer be trusted. The frontend then closes the driver. */
   readonly sessionLost?: Error;
+  /**
+   * Whether a script's changes to the state persist; if not, the state must be exactly as before it.
+   * Defaults to true for a script that ran in the shell itself and was not forced.
+   */
+  readonly stateKept?: boolean;
   /** After `softStop`: whether the command's processes are gone. */
   readonly containment?: Containment;
-  /** After `softStop`: true when the driver had to kill the shell to stop the command safely. */
+  /**
+   * After `softStop`: true when the driver had to kill the shell to stop the command safely. That
+   * breaks the session, unless the command is guarded or a job.
+   */
   readonly forced?: boolean;
 }
 
 /**
- * One command's transport. The frontend calls `prepare`, then `execute`, and last, whatever
+ * The driver's side of one command. The frontend calls `prepare`, then `execute`, and last, whatever
  * happened, `release`. It owns every deadline.
  */
 export interface DriverCommand {
@@ -89,10 +107,30 @@ export interface DriverCommand {
   closeStdin(): void;
   /** Holds output back, or lets it flow again, while storage catches up. */
   setPaused(paused: boolean): void;
-  /** Asks the command and all it started to end within `graceMs`. Needs capability `softStop`. */
-  softStop(graceMs: number): void;
-  /** Kills the shell and all it started or, for a detached job, only the job. */
+  /**
+   * Asks the command and all it started to end within `graceMs`. If asking takes time, return a promise
+   * that resolves once it is done: the grace period starts then. Needs capability `softStop`.
+   */
+  softStop(graceMs: number): Awaitable<void>;
+  /**
+   * Kills the shell and all it started or, for a job or a guarded command, only that. A guarded
+   * command's `execute` must then resolve within the `forceStop` deadline, with the shell free again or
+   * with `sessionLost`.
+   */
   forceStop(): Promise<Containment>;
+  /**
+   * Turns a running guarded or isolated command into a background job, and resolves once the shell is
+   * free, with the state from before the command. Output, input and `execute` carry on. It is called at
+   * most once, and never after a stop, though a stop may come while it is pending. If the command ends
+   * first, resolve `execute` first, and then this. A `ShellError` other than a `SessionError` declines,
+   * and the command runs on; any other rejection breaks the session. Needs capability `detach`.
+   */
+  detach?(): Promise<void>;
+  /**
+   * Sends a signal to the command's programs: never to the shell, a job or an earlier command's
+   * processes. A failure becomes one of the result's secondary errors. Needs capability `signals`.
+   */
+  signal?(name: SignalName): Awaitable<void>;
   /** Needs capability `terminalMode`. */
   resize?(size: TerminalSize): void;
   /**

@@ -67,6 +67,7 @@ export function toRequest(
     cwd: settings.cwd,
     env: settings.env,
     isolated: settings.isolated === true && command.kind === "script",
+    guarded: settings.guarded === true && !background,
     background,
     mergeStderr: mergeStderr && !terminal,
     terminal: terminal
@@ -104,6 +105,7 @@ export function admit(backend: Backend, request: CommandRequest, settings: Setti
   else requireCapability(backend, "sessionScript", "a SessionScript");
   if (request.background) requireCapability(backend, "backgroundJobs", "background jobs");
   if (request.isolated) requireCapability(backend, "isolatedScripts", "option isolated");
+  if (request.guarded) requireCapability(backend, "guardedCommands", "option guarded");
   if (request.mergeStderr) requireCapability(backend, "mergedStderr", "option mergeStderr");
   if (request.terminal) requireCapability(backend, "terminalMode", "option terminal");
   if (request.cwd || env) requireCapability(backend, "commandOverrides", "options cwd and env");

@@ -131,6 +131,9 @@ export class Execution implements CommandObserver {
     this.lifecycle.detach();
   }
 
+  /** Drops output that came after the command's end. */
+  lateOutput(): void {}
+
   /**
    * Holds the command's output back, or lets it flow.
    *

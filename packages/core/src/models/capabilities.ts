@@ -47,6 +47,18 @@ export interface SessionCapabilities {
   readonly mergedStderr: boolean;
   /** `Path` and `PATH` are one variable. */
   readonly caseInsensitiveEnvironment: boolean;
+  /** Option `guarded` works. */
+  readonly guardedCommands: boolean;
+  /** `handle.detach` works. */
+  readonly detach: boolean;
+  /** `handle.signal` works. */
+  readonly signals: boolean;
+  /** `checkpoint`, `config.restore` and `fork` work. */
+  readonly checkpoints: boolean;
+  /** `lateOutput` works. */
+  readonly lateOutput: boolean;
+  /** `background` takes option `terminal`. */
+  readonly terminalBackgroundJobs: boolean;
 }
 
 /** Every capability, false: a backend claims only what it names, so new ones default to refusal. */
@@ -79,6 +91,12 @@ const NO_CAPABILITIES: SessionCapabilities = {
   commandOverrides: false,
   mergedStderr: false,
   caseInsensitiveEnvironment: false,
+  guardedCommands: false,
+  detach: false,
+  signals: false,
+  checkpoints: false,
+  lateOutput: false,
+  terminalBackgroundJobs: false,
 };
 
 /**

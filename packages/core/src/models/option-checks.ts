@@ -123,6 +123,7 @@ const checkCommandFields: Check<CommandOptions> = fieldsOf<CommandOptions>({
   cwd: checkName,
   env: checkEnvironment,
   isolated: checkBoolean,
+  guarded: checkBoolean,
   mergeStderr: checkBoolean,
   tee: (value, name) => {
     if (typeof value === "boolean") return value;

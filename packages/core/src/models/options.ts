@@ -76,6 +76,8 @@ export type CommandOptions = Optional<{
   env: Environment;
   /** Run a script in a copy of the state; `exit` then ends only the script. */
   isolated: boolean;
+  /** Keep the session whatever the command does: `exit`, `exec`, a fatal error or force ends only it. */
+  guarded: boolean;
   /** Put both streams on one descriptor, as `stdout`, so that their order is true. */
   mergeStderr: boolean;
   /** Mirror live output: to the host's streams, to one writable, or to one for each stream. */

@@ -1,6 +1,9 @@
 /** A transport stream. */
 export type StreamName = "stdout" | "stderr" | "terminal";
 
+/** A POSIX signal, such as `SIGINT`. */
+export type SignalName = NodeJS.Signals;
+
 /** Why a command ended, apart from its exit code. */
 export type Outcome =
   | "exited"

@@ -49,6 +49,7 @@ export function tapCommand(
       },
       authenticated: () => observer.authenticated(),
       detached: () => observer.detached(),
+      lateOutput: (stream, data) => observer.lateOutput(stream, data),
     },
   );
   return {
