@@ -12,6 +12,11 @@ export interface Clock {
   /** Monotonic milliseconds. */
   now(): number;
   schedule(delayMs: number, callback: () => void): Timer;
+  /**
+   * Says that the frontend is waiting for the host's own work, such as a stream. A virtual clock then
+   * stands still until the hold is cancelled, so that no deadline overtakes that work.
+   */
+  hold?(): Timer;
 }
 
 /** An operation on a session or one of its commands, with its values as the caller gave them. */
@@ -42,6 +47,8 @@ export interface SessionRuntime {
   readonly clock?: Clock;
   /** Stands in for `config.backend.open`. The backend's capabilities and checks still apply. */
   open?(context: DriverContext): Promise<Driver>;
+  /** Stands in for `config.backend.checkState`, where `open` gives a driver with its own kind of state. */
+  checkState?(state: unknown): void;
   /** False keeps capture in memory even when `capture.directory` is set. */
   readonly captureFiles?: boolean;
   /** Sees every operation, in order. */

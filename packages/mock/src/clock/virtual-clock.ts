@@ -8,7 +8,7 @@ import { TimerQueue } from "./timer-queue.js";
  * an app that polls without end still meets its deadlines. `stall` is the silence after which awaited
  * input is given up on. Both stay under the five seconds that test runners allow a test.
  */
-const PATIENCE = { busy: 3000, stall: 1000 } as const;
+const REAL_WAIT_MS = { busy: 3000, stall: 1000 } as const;
 
 /** Time that stands still while the app can make progress, and otherwise jumps to the next timer. */
 export class VirtualClock implements Clock {
@@ -54,7 +54,7 @@ export class VirtualClock implements Clock {
    * @returns The pending call.
    */
   soon(callback: () => void): Timer {
-    return this.#enlist(this.#ready, callback);
+    return this.#addCallback(this.#ready, callback);
   }
 
   /**
@@ -64,7 +64,7 @@ export class VirtualClock implements Clock {
    * @returns The pending call.
    */
   whenStalled(callback: () => void): Timer {
-    return this.#enlist(this.#stalled, callback);
+    return this.#addCallback(this.#stalled, callback);
   }
 
   /**
@@ -74,7 +74,7 @@ export class VirtualClock implements Clock {
    * @param callback - The callback.
    * @returns What takes it out again.
    */
-  #enlist(callbacks: Set<() => void>, callback: () => void): Timer {
+  #addCallback(callbacks: Set<() => void>, callback: () => void): Timer {
     callbacks.add(callback);
     this.#wake();
     return {
@@ -101,7 +101,7 @@ export class VirtualClock implements Clock {
     } else if (!this.#timers.isEmpty) {
       this.#advance();
     } else if (this.#stalled.size > 0) {
-      this.#realWait = afterRealTime(PATIENCE.stall, () => this.#flush(this.#stalled));
+      this.#realWait = afterRealTime(REAL_WAIT_MS.stall, () => this.#flush(this.#stalled));
     }
   }
 
@@ -118,7 +118,7 @@ export class VirtualClock implements Clock {
   /** Jumps to the next timer, unless the app is about to hear from real I/O. */
   #advance(): void {
     this.#busyFor = isHostBusy() ? this.#busyFor + 1 : 0;
-    if (this.#busyFor > 0 && this.#busyFor < PATIENCE.busy) {
+    if (this.#busyFor > 0 && this.#busyFor < REAL_WAIT_MS.busy) {
       this.#realWait = afterRealTime(1, () => this.#wake());
       return;
     }

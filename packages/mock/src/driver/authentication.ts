@@ -39,7 +39,7 @@ export async function authenticate(
       );
     }
     const answer = Buffer.from(await elevation.password());
-    driver.stage.secrets.add(answer);
+    driver.scenario.secrets.add(answer);
     accepted ||= answer.equals(password as Uint8Array);
   }
   if (failure) throw new PRIVILEGE_FAILURES[failure](`the scenario refuses elevation (${failure})`);

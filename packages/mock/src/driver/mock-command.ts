@@ -14,8 +14,8 @@ import {
   type Timer,
   toError,
 } from "@shell-next/core/driver";
-import { cook, Performer } from "../playback/performer.js";
-import { type Routine, startRoutine } from "../playback/routine.js";
+import { type Coroutine, startCoroutine } from "../playback/coroutine.js";
+import { StepPlayer, toCrlf } from "../playback/step-player.js";
 import type { MockBehavior } from "../scenario/expectation.js";
 import { authenticate } from "./authentication.js";
 import type { MockDriver } from "./mock-driver.js";
@@ -31,9 +31,9 @@ export class MockCommand implements DriverCommand {
   readonly #driver: MockDriver;
   readonly #request: CommandRequest;
   readonly #observer: CommandObserver;
-  readonly #performer: Performer;
+  readonly #player: StepPlayer;
   #behavior: MockBehavior = {};
-  #routine: Timer | undefined;
+  #coroutine: Timer | undefined;
   #resolve: ((exit: CommandExit) => void) | undefined;
   #stopping = false;
 
@@ -48,7 +48,7 @@ export class MockCommand implements DriverCommand {
     this.#driver = driver;
     this.#request = request;
     this.#observer = observer;
-    this.#performer = new Performer(driver, request, observer);
+    this.#player = new StepPlayer(driver, request, observer);
   }
 
   /**
@@ -59,15 +59,15 @@ export class MockCommand implements DriverCommand {
    */
   prepare(): void {
     const { cwd, terminal } = this.#request;
-    if (cwd !== undefined) this.#driver.enter(this.#performer.state, cwd, CommandStartupError);
+    if (cwd !== undefined) this.#driver.enter(this.#player.state, cwd, CommandStartupError);
     try {
-      this.#behavior = this.#driver.stage.cast(this.#performer.context);
+      this.#behavior = this.#driver.scenario.behaviorFor(this.#player.context);
     } catch (thrown) {
-      throw this.#blame(thrown);
+      throw this.#toScenarioError(thrown);
     }
     const { startupFailure, rawTerminal } = this.#behavior;
     if (startupFailure !== undefined) throw new CommandStartupError(startupFailure);
-    this.#performer.cooked = terminal !== undefined && !rawTerminal;
+    this.#player.cooked = terminal !== undefined && !rawTerminal;
   }
 
   /**
@@ -80,7 +80,7 @@ export class MockCommand implements DriverCommand {
     const begin = (): void => {
       if (this.#stopping || !this.#resolve) return;
       if (elevation) this.#observer.authenticated();
-      this.#start(this.#perform());
+      this.#start(this.#play());
       if (background) this.#observer.detached();
     };
     return new Promise((resolve) => {
@@ -105,12 +105,12 @@ export class MockCommand implements DriverCommand {
    * @returns How many were taken.
    */
   async write(data: Uint8Array, secret: boolean): Promise<number> {
-    const { cooked, pipe } = this.#performer;
+    const { cooked, pipe } = this.#player;
     const key = cooked && data.length === 1 ? data[0] : undefined;
     if (key === KEYS.interrupt) this.#interrupt();
     else if (key === KEYS.eof) pipe.end();
     else {
-      if (cooked && !secret) this.#observer.output("terminal", cook(data));
+      if (cooked && !secret) this.#observer.output("terminal", toCrlf(data));
       return pipe.write(data, secret);
     }
     return data.length;
@@ -118,7 +118,7 @@ export class MockCommand implements DriverCommand {
 
   /** Sends EOF. */
   closeStdin(): void {
-    this.#performer.pipe.end();
+    this.#player.pipe.end();
   }
 
   /**
@@ -127,7 +127,7 @@ export class MockCommand implements DriverCommand {
    * @param paused - Which.
    */
   setPaused(paused: boolean): void {
-    this.#performer.writer.setPaused(paused);
+    this.#player.writer.setPaused(paused);
   }
 
   /**
@@ -136,7 +136,7 @@ export class MockCommand implements DriverCommand {
    * @param size - The new size.
    */
   resize(size: TerminalSize): void {
-    this.#performer.context.terminal = size;
+    this.#player.context.terminal = size;
   }
 
   /** Asks the command to end, which it does as its `onStop` says. */
@@ -160,39 +160,39 @@ export class MockCommand implements DriverCommand {
   /** Drops whatever is left to play. */
   release(): void {
     this.#resolve = undefined;
-    this.#routine?.cancel();
-    this.#performer.pipe.close();
+    this.#coroutine?.cancel();
+    this.#player.pipe.close();
   }
 
   /**
    * Plays the expectation from start to end.
    *
-   * @returns The routine.
+   * @returns The coroutine.
    */
-  *#perform(): Routine {
+  *#play(): Coroutine {
     const { steps, stdout = "", stderr = "", code = 0, status, success } = this.#behavior;
     const exit = { status: { code, ...status }, success };
-    if (!(yield* this.#performer.play(steps))) return this.#lose(exit);
-    yield* this.#performer.emit(stdout, "stdout");
-    yield* this.#performer.emit(stderr, "stderr");
-    yield* this.#performer.reader.finish();
+    if (!(yield* this.#player.play(steps))) return this.#lose(exit);
+    yield* this.#player.emit(stdout, "stdout");
+    yield* this.#player.emit(stderr, "stderr");
+    yield* this.#player.reader.finish();
     this.#finish(exit);
   }
 
   /** Abandons the steps for those of `onStop`, unless the command ignores the request. */
   #interrupt(): void {
-    if (!this.#behavior.onStop?.ignore || !this.#routine) this.#start(this.#windDown());
+    if (!this.#behavior.onStop?.ignore || !this.#coroutine) this.#start(this.#playStop());
   }
 
   /**
    * Plays the command's reaction to a request to end.
    *
-   * @returns The routine.
+   * @returns The coroutine.
    */
-  *#windDown(): Routine {
+  *#playStop(): Coroutine {
     const { steps, code = INTERRUPTED, breaksSession } = this.#behavior.onStop ?? {};
     const exit = { status: { code, ...this.#behavior.status } };
-    const alive = yield* this.#performer.play(steps);
+    const alive = yield* this.#player.play(steps);
     const sparesShell = !this.#stopping || this.#request.background;
     const survives = sparesShell || this.#driver.capabilities.sessionSurvivalAfterInterruption;
     if (alive && survives && !breaksSession) this.#finish(exit);
@@ -202,12 +202,12 @@ export class MockCommand implements DriverCommand {
   /**
    * Replaces what is playing.
    *
-   * @param routine - What to play, once the app has had its turn.
+   * @param coroutine - What to play, once the app has had its turn.
    */
-  #start(routine: Routine): void {
-    this.#routine?.cancel();
-    this.#routine = startRoutine(this.#performer.turn, routine, (thrown) =>
-      this.#finish({ status: { code: null }, inputError: this.#blame(thrown) }),
+  #start(coroutine: Coroutine): void {
+    this.#coroutine?.cancel();
+    this.#coroutine = startCoroutine(this.#player.turn, coroutine, (thrown) =>
+      this.#finish({ status: { code: null }, inputError: this.#toScenarioError(thrown) }),
     );
   }
 
@@ -229,7 +229,7 @@ export class MockCommand implements DriverCommand {
     const resolve = this.#resolve;
     if (!resolve) return;
     this.release();
-    this.#performer.writer.end();
+    this.#player.writer.end();
     resolve(this.#stopping ? { ...exit, containment: this.#contain() } : exit);
   }
 
@@ -250,13 +250,13 @@ export class MockCommand implements DriverCommand {
    * @param thrown - A mismatch, or what one of the scenario's functions threw.
    * @returns The error.
    */
-  #blame(thrown: unknown): ShellError {
+  #toScenarioError(thrown: unknown): ShellError {
     if (thrown instanceof MockExpectationError) return thrown;
-    const reason = this.#driver.stage.secrets.mask(toError(thrown).message);
+    const reason = this.#driver.scenario.secrets.mask(toError(thrown).message);
     const error = new MockExpectationError(`a function in the scenario threw: ${reason}`, {
       cause: thrown,
     });
-    this.#driver.stage.departures.push(error);
+    this.#driver.scenario.mismatches.push(error);
     return error;
   }
 }

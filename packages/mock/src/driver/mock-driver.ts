@@ -8,13 +8,13 @@ import type {
   DriverShutdown,
 } from "@shell-next/core/driver";
 import type { Reply } from "../recording/format.js";
-import type { Stage } from "../scenario/stage.js";
+import type { ScenarioState } from "../scenario/scenario-state.js";
 import { MockCommand } from "./mock-command.js";
 import { ShellState } from "./shell-state.js";
 
 /** One shell that exists only in memory. */
 export class MockDriver implements Driver {
-  readonly stage: Stage;
+  readonly scenario: ScenarioState;
   readonly session: number;
   readonly capabilities: SessionCapabilities;
   readonly context: DriverContext;
@@ -28,20 +28,20 @@ export class MockDriver implements Driver {
   /**
    * Starts from the host's folder and environment, or the scenario's stand-ins, as a real shell would.
    *
-   * @param stage - The scenario.
+   * @param scenario - The scenario.
    * @param session - The session's number.
    * @param capabilities - Those of the backend that it stands in for.
    * @param context - What the session was configured with.
    * @throws {SessionStartupError} When the first folder is missing, or a recorded opening failed.
    */
   constructor(
-    stage: Stage,
+    scenario: ScenarioState,
     session: number,
     capabilities: SessionCapabilities,
     context: DriverContext,
   ) {
-    const { cwd = process.cwd(), env = process.env, missingFolders = [] } = stage.options;
-    this.stage = stage;
+    const { cwd = process.cwd(), env = process.env, missingFolders = [] } = scenario.options;
+    this.scenario = scenario;
     this.session = session;
     this.capabilities = capabilities;
     this.context = context;
@@ -52,7 +52,7 @@ export class MockDriver implements Driver {
     if (context.inheritEnv) this.state.update(env);
     this.state.update(context.env);
     this.enter(this.state, context.cwd ?? ".", SessionStartupError);
-    stage.openDrivers++;
+    scenario.openDrivers++;
   }
 
   /**
@@ -68,7 +68,7 @@ export class MockDriver implements Driver {
     const within = (missing: string): boolean =>
       folder.startsWith(missing) && /^([\\/]|$)/.test(folder.slice(missing.length));
     if (this.#missing.some(within))
-      throw new Failure(`the folder ${this.stage.secrets.mask(folder)} does not exist`);
+      throw new Failure(`the folder ${this.scenario.secrets.mask(folder)} does not exist`);
     state.cwd = folder;
   }
 
@@ -153,7 +153,7 @@ export class MockDriver implements Driver {
    * @returns The report.
    */
   async close(): Promise<DriverShutdown> {
-    this.stage.openDrivers--;
+    this.scenario.openDrivers--;
     return { forced: false, contained: this.contained };
   }
 
@@ -165,10 +165,10 @@ export class MockDriver implements Driver {
    * @returns The reply, if the scenario has one.
    */
   #replay(call: Reply["call"], argument?: string): Reply | undefined {
-    return this.stage.replies.take(
+    return this.scenario.replies.take(
       this.session,
       call,
-      argument && this.stage.secrets.mask(argument),
+      argument && this.scenario.secrets.mask(argument),
     );
   }
 }

@@ -1,7 +1,7 @@
 import { SessionConfig } from "@shell-next/core";
 import { ManagedSession, refuse, secretsOf } from "@shell-next/core/driver";
-import { MockScenario, STAGES } from "../scenario/mock-scenario.js";
-import type { Stage } from "../scenario/stage.js";
+import { MockScenario, SCENARIO_STATES } from "../scenario/mock-scenario.js";
+import type { ScenarioState } from "../scenario/scenario-state.js";
 import { MockDriver } from "./mock-driver.js";
 
 /**
@@ -11,8 +11,8 @@ import { MockDriver } from "./mock-driver.js";
  * @returns Its state.
  * @throws {ConfigurationError} When it is anything else, such as a bare list of expectations.
  */
-function stageOf(scenario: MockScenario): Stage {
-  return STAGES.get(scenario) ?? refuse("scenario", "a MockScenario", scenario);
+function stateOf(scenario: MockScenario): ScenarioState {
+  return SCENARIO_STATES.get(scenario) ?? refuse("scenario", "a MockScenario", scenario);
 }
 
 /**
@@ -20,7 +20,7 @@ function stageOf(scenario: MockScenario): Stage {
  * capabilities of `config.backend`, and refuses what that backend refuses.
  */
 export class MockShellSession extends ManagedSession {
-  readonly #stage: Stage;
+  readonly #state: ScenarioState;
 
   /**
    * Is called by `useShellSession`, through `config._sessionCls`.
@@ -29,19 +29,19 @@ export class MockShellSession extends ManagedSession {
    * @param scenario - What to expect. By default, no command at all.
    */
   constructor(config: SessionConfig, scenario: MockScenario = new MockScenario()) {
-    const stage = stageOf(scenario);
-    const session = ++stage.sessions;
-    const { captureFiles = false } = stage.options;
-    for (const secret of secretsOf(config)) stage.secrets.add(secret);
+    const state = stateOf(scenario);
+    const session = ++state.sessions;
+    const { captureFiles = false } = state.options;
+    for (const secret of secretsOf(config)) state.secrets.add(secret);
     super(new SessionConfig(config), {
-      clock: stage.clock,
+      clock: state.clock,
       captureFiles,
       // Capture files are named for the session, so their ids must differ from one test to the next.
       sessionId: captureFiles ? undefined : `mock-${session}`,
-      open: async (context) => new MockDriver(stage, session, config.backend.capabilities, context),
-      record: (call) => stage.record(session, call),
+      open: async (context) => new MockDriver(state, session, config.backend.capabilities, context),
+      record: (call) => state.record(session, call),
     });
-    this.#stage = stage;
+    this.#state = state;
   }
 
   /**
@@ -50,7 +50,7 @@ export class MockShellSession extends ManagedSession {
    * @throws {MockExpectationError} When this was a strict scenario's last session, and left expectations.
    */
   verify(): void {
-    this.#stage.verify();
+    this.#state.verify();
   }
 
   /**
@@ -61,7 +61,7 @@ export class MockShellSession extends ManagedSession {
    * @throws {ConfigurationError} When it is not a `MockScenario`.
    */
   static configured(scenario: MockScenario): new (config: SessionConfig) => MockShellSession {
-    stageOf(scenario);
+    stateOf(scenario);
     /** A mock session that plays that scenario. */
     class ConfiguredMockShellSession extends MockShellSession {
       /**

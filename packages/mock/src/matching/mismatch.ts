@@ -1,9 +1,9 @@
 import type { Command } from "@shell-next/core";
 import { type Mask, shorten, summarize } from "@shell-next/core/driver";
 import type { CommandMatcher, MockContext } from "../scenario/expectation.js";
-import type { Ledger } from "./ledger.js";
+import type { Entry } from "./expectation-index.js";
+import type { ExpectationSet } from "./expectation-set.js";
 import { findDifferentWord, isCommand, keyOf, matchesCommand, wordsOf } from "./match.js";
-import type { Entry } from "./pool.js";
 
 /** How many items a message lists, and characters it shows before a difference: a screenful. */
 const SHOWN = { items: 10, lead: 20 } as const;
@@ -12,7 +12,7 @@ const SHOWN = { items: 10, lead: 20 } as const;
 const KINDS = { process: "ProcessCommand", script: "SessionScript" } as const;
 
 /**
- * Words a matcher.
+ * Describes a matcher.
  *
  * @param matcher - The matcher.
  * @param mask - Hides secrets.
@@ -27,7 +27,7 @@ export function describeMatcher(matcher: CommandMatcher, mask: Mask): string {
  * Lists items, one to a line.
  *
  * @param items - The items.
- * @param describe - Words one.
+ * @param describe - Describes one.
  * @returns The first few, each after a line break, and how many more there are.
  */
 export function listLines<Item>(items: readonly Item[], describe: (item: Item) => string): string {
@@ -37,7 +37,7 @@ export function listLines<Item>(items: readonly Item[], describe: (item: Item) =
 }
 
 /**
- * Words an entry and its use.
+ * Describes an entry and its use.
  *
  * @param entry - The entry.
  * @param mask - Hides secrets.
@@ -56,7 +56,10 @@ export function describeEntry(entry: Entry, mask: Mask): string {
  * @param actual - The other, already masked.
  * @returns Both, from a little before that place, and the place if the texts are long.
  */
-export function contrast(expected: string | undefined, actual: string | undefined): string {
+export function describeTextDifference(
+  expected: string | undefined,
+  actual: string | undefined,
+): string {
   const [left, right] = [expected ?? "", actual ?? ""];
   let at = 0;
   while (at < left.length && left[at] === right[at]) at++;
@@ -85,7 +88,7 @@ function describeDifference(entry: Entry, expected: Command, actual: Command, ma
     (command) => wordsOf(command).map((word) => mask(word))[index],
   );
   const first = actual.kind === "script" ? "text" : "executable";
-  return `${index === 0 ? first : `args[${index - 1}]`}: ${contrast(wanted, found)}`;
+  return `${index === 0 ? first : `args[${index - 1}]`}: ${describeTextDifference(wanted, found)}`;
 }
 
 /**
@@ -112,7 +115,7 @@ function describeRefusal(entry: Entry, context: MockContext, mask: Mask): string
  * @param key - The command's key.
  * @returns How many characters they start with in common.
  */
-function likeness(entry: Entry, key: string): number {
+function commonPrefixLength(entry: Entry, key: string): number {
   const { command } = entry.expectation;
   const other = isCommand(command) ? keyOf(command) : "";
   let shared = 0;
@@ -123,22 +126,26 @@ function likeness(entry: Entry, key: string): number {
 /**
  * Explains a command that no expectation takes.
  *
- * @param ledger - The scenario's expectations.
+ * @param expectations - The scenario's expectations.
  * @param context - The command.
  * @param mask - Hides secrets.
  * @returns The message: the next or nearest expectation, and where the command differs from it.
  */
-export function explainMismatch(ledger: Ledger, context: MockContext, mask: Mask): string {
+export function explainMismatch(
+  expectations: ExpectationSet,
+  context: MockContext,
+  mask: Mask,
+): string {
   const actual = describeMatcher(context.command, mask);
   const key = keyOf(context.command);
-  const own = ledger.entries.filter(
+  const own = expectations.entries.filter(
     ({ expectation }) => (expectation.session ?? context.session) === context.session,
   );
   const nearest = () =>
     own
       .filter((entry) => entry.open)
-      .sort((left, right) => likeness(right, key) - likeness(left, key))[0];
-  const expected = ledger.due(context.session) ?? nearest();
+      .sort((left, right) => commonPrefixLength(right, key) - commonPrefixLength(left, key))[0];
+  const expected = expectations.due(context.session) ?? nearest();
   const lines = expected
     ? [
         `expected: ${describeEntry(expected, mask)}`,
@@ -147,7 +154,7 @@ export function explainMismatch(ledger: Ledger, context: MockContext, mask: Mask
       ]
     : ["expected: nothing more", `actual:   ${actual}`];
   // Predicates are not tried again, since one may count its calls.
-  const other = ledger.entries.find(
+  const other = expectations.entries.find(
     (entry) =>
       entry !== expected &&
       typeof entry.expectation.command !== "function" &&

@@ -3,10 +3,10 @@ import type { CommandExit, CommandRequest, Containment } from "@shell-next/core/
 import { PRIVILEGE_FAILURES } from "../driver/authentication.js";
 import { wordsOf } from "../matching/match.js";
 import type { Secrets } from "../scenario/secrets.js";
-import { type Happening, hideSecrets, toSteps } from "./transcript.js";
+import { hideSecrets, type LogEvent, toSteps } from "./transcript.js";
 
 /** Milliseconds to which pauses are rounded down: under it lies noise, and over it, deadlines. */
-const PAUSE_GRAIN: number = 50;
+const PAUSE_STEP_MS: number = 50;
 
 /** What one real command did. */
 export class CommandLog {
@@ -17,12 +17,12 @@ export class CommandLog {
   /** What a forced stop found. */
   forced: Containment | undefined;
   readonly #request: CommandRequest;
-  readonly #happenings: Happening[] = [];
+  readonly #events: LogEvent[] = [];
   readonly #ends = new Map<StreamName, string>();
   #exit: CommandExit | undefined;
-  /** How many happenings came before it was asked to stop. */
+  /** How many events came before it was asked to stop. */
   #stoppedAt: number | undefined;
-  #lastHeard = performance.now();
+  #lastEventAt = performance.now();
 
   /**
    * Starts empty.
@@ -35,7 +35,7 @@ export class CommandLog {
 
   /** Starts measuring a pause from now. */
   begin(): void {
-    this.#lastHeard = performance.now();
+    this.#lastEventAt = performance.now();
   }
 
   /**
@@ -47,20 +47,20 @@ export class CommandLog {
    */
   output(channel: StreamName, bytes: string, label: string | undefined): void {
     this.#pause();
-    const last = this.#happenings.at(-1);
+    const last = this.#events.at(-1);
     if (last && "channel" in last && last.channel === channel && last.label === label)
       last.bytes += bytes;
-    else this.#happenings.push({ channel, label, bytes });
+    else this.#events.push({ channel, label, bytes });
   }
 
   /**
    * Logs what the app did. The time before it was the app's, so it is no pause.
    *
-   * @param happening - Input, or a step.
+   * @param event - Input, or a step.
    */
-  input(happening: Happening): void {
+  input(event: LogEvent): void {
     this.begin();
-    this.#happenings.push(happening);
+    this.#events.push(event);
   }
 
   /**
@@ -71,12 +71,12 @@ export class CommandLog {
    */
   ended(stream: StreamName, end: string): void {
     this.#ends.set(stream, end);
-    if (end !== "eof") this.#happenings.push({ step: faultStep(stream, end) });
+    if (end !== "eof") this.#events.push({ step: faultStep(stream, end) });
   }
 
   /** Logs the first request to end. */
   stopped(): void {
-    this.#stoppedAt ??= this.#happenings.length;
+    this.#stoppedAt ??= this.#events.length;
     this.begin();
   }
 
@@ -107,7 +107,7 @@ export class CommandLog {
     const masked = words.map((word) => secrets.mask(word));
     const [failure] =
       Object.entries(PRIVILEGE_FAILURES).find(([, kind]) => startupError instanceof kind) ?? [];
-    hideSecrets(this.#happenings, secrets);
+    hideSecrets(this.#events, secrets);
     if (status.terminatingError) status.terminatingError = secrets.mask(status.terminatingError);
     return {
       ...(command.kind === "script" ? { script: masked[0] } : { process: masked }),
@@ -115,7 +115,7 @@ export class CommandLog {
       privilege: elevation && { prompts: this.prompts || undefined, failure },
       rawTerminal: terminal && true,
       startupFailure: startupError && !failure ? secrets.mask(startupError.message) : undefined,
-      ...(!startupError && this.#course(code)),
+      ...(!startupError && this.#outcomeFields(code)),
       status: Object.keys(status).length > 0 ? status : undefined,
       success,
     };
@@ -127,16 +127,16 @@ export class CommandLog {
    * @param code - Its exit code.
    * @returns The fields `steps`, and `code` or `onStop`.
    */
-  #course(code: number | null): object {
+  #outcomeFields(code: number | null): object {
     const { sessionLost, containment, forced = this.forced !== undefined } = this.#exit ?? {};
     const held = this.#request.streams.filter((stream) => !this.#ends.has(stream));
     const steps = [
       ...held.map((stream) => faultStep(stream, "held")),
-      ...toSteps(this.#happenings.slice(0, this.#stoppedAt)),
+      ...toSteps(this.#events.slice(0, this.#stoppedAt)),
     ];
     if (this.#stoppedAt === undefined)
       return { steps: sessionLost ? [...steps, { loseSession: true }] : steps, code };
-    const after = toSteps(this.#happenings.slice(this.#stoppedAt));
+    const after = toSteps(this.#events.slice(this.#stoppedAt));
     // Before force, a pause could outlast the grace period and lose the output that follows it.
     const onStop = {
       steps: forced ? [...after.filter((step) => !("advance" in step)), { hang: true }] : after,
@@ -150,9 +150,9 @@ export class CommandLog {
   /** Logs the time that the command has just spent in silence, unless it has exited. */
   #pause(): void {
     const now = performance.now();
-    const advance = Math.floor((now - this.#lastHeard) / PAUSE_GRAIN) * PAUSE_GRAIN;
-    this.#lastHeard = now;
-    if (advance > 0 && !this.#exit) this.#happenings.push({ step: { advance } });
+    const advance = Math.floor((now - this.#lastEventAt) / PAUSE_STEP_MS) * PAUSE_STEP_MS;
+    this.#lastEventAt = now;
+    if (advance > 0 && !this.#exit) this.#events.push({ step: { advance } });
   }
 }
 

@@ -19,7 +19,7 @@ export async function recordScenario(
   const recorded = new SessionConfig(config);
   if (typeof run !== "function") refuse("run", "a function that takes the config", run);
   const recorder = new Recorder();
-  recorded.backend = recorder.tap(recorded.backend);
+  recorded.backend = recorder.wrap(recorded.backend);
   const configured = secretsOf(recorded);
   await run(recorded);
   for (const secret of [...configured, ...secretsOf(recorded)]) recorder.secrets.add(secret);

@@ -14,7 +14,7 @@ import {
 import { Secrets } from "../scenario/secrets.js";
 import { CommandLog } from "./command-log.js";
 import { FORMAT_VERSION, type Reply } from "./format.js";
-import { tapCommand } from "./tap-command.js";
+import { recordCommand } from "./record-command.js";
 
 /** Bytes of input and output in one recording: far over any fixture, and small enough for one JSON text. */
 const MAX_BYTES: number = 64 * 1024 * 1024;
@@ -85,7 +85,7 @@ export class Recorder {
    * @param real - The backend.
    * @returns One that behaves the same, and is recorded.
    */
-  tap(real: Backend): Backend {
+  wrap(real: Backend): Backend {
     return {
       name: real.name,
       capabilities: real.capabilities,
@@ -158,7 +158,7 @@ export class Recorder {
       createCommand: (request, observer) => {
         const log = new CommandLog(request);
         session.commands.push(log);
-        return tapCommand(driver, request, observer, log, this);
+        return recordCommand(driver, request, observer, log, this);
       },
       chdir: (path) => note({ call: "chdir", argument: path }, driver.chdir(path)),
       setEnv: (name, value) => note({ call: "setEnv", argument: name }, driver.setEnv(name, value)),

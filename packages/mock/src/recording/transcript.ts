@@ -13,7 +13,7 @@ export interface Transfer {
 }
 
 /** What happened to a command, in order: a transfer, or a step that is ready to be written. */
-export type Happening = Transfer | { readonly step: object };
+export type LogEvent = Transfer | { readonly step: object };
 
 /**
  * Groups a channel's transfers so that no secret lies across two groups.
@@ -43,12 +43,12 @@ function groupBySecret(transfers: readonly Transfer[], secrets: Secrets): Transf
  * Takes the secrets out of a command's transfers, wherever reads and writes happened to split them.
  * Output moves to the earliest of its pieces, so that a replay never holds a prompt back.
  *
- * @param happenings - Everything that happened to the command. Its transfers are changed in place.
+ * @param events - Everything that happened to the command. Its transfers are changed in place.
  * @param secrets - The values to hide.
  */
-export function hideSecrets(happenings: readonly Happening[], secrets: Secrets): void {
+export function hideSecrets(events: readonly LogEvent[], secrets: Secrets): void {
   for (const channel of ["stdout", "stderr", "terminal", "stdin"]) {
-    const transfers = happenings.filter(
+    const transfers = events.filter(
       (item): item is Transfer => "channel" in item && item.channel === channel,
     );
     for (const group of groupBySecret(transfers, secrets)) {
@@ -65,11 +65,11 @@ export function hideSecrets(happenings: readonly Happening[], secrets: Secrets):
 /**
  * Writes what happened as steps.
  *
- * @param happenings - What happened, without secrets.
+ * @param events - What happened, without secrets.
  * @returns Steps for JSON, with bytes as text where they are UTF-8, and otherwise as base64.
  */
-export function toSteps(happenings: readonly Happening[]): object[] {
-  return happenings.flatMap((item) => {
+export function toSteps(events: readonly LogEvent[]): object[] {
+  return events.flatMap((item) => {
     if ("step" in item) return item.step;
     if (item.refused) return { closeStdin: true };
     if (item.channel === "stdin" && item.hidden) return { receiveAny: "send" };

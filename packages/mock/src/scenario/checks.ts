@@ -72,7 +72,7 @@ export const checkMatcher: Check<CommandMatcher> = allowing(
 /**
  * Makes the check for a list of steps.
  *
- * @param checkBytes - The check for data, which JSON spells in its own way.
+ * @param checkBytes - The check for data, which a recording writes as text or base64.
  * @returns The check.
  */
 function stepsOf(checkBytes: Check<MockData>): Check<readonly MockStep[]> {
@@ -112,7 +112,7 @@ function stepsOf(checkBytes: Check<MockData>): Check<readonly MockStep[]> {
 /**
  * Lists the checks for what a command does.
  *
- * @param checkBytes - The check for data, which JSON spells in its own way.
+ * @param checkBytes - The check for data, which a recording writes as text or base64.
  * @returns The check for each field.
  */
 export function behaviorChecks(checkBytes: Check<MockData>): {

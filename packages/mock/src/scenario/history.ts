@@ -2,7 +2,7 @@ import { type Command, ProcessCommand, SessionScript } from "@shell-next/core";
 import { boundedInspect, MASKED, type Mask, type SessionCall } from "@shell-next/core/driver";
 
 /** What the history keeps of a call. Input is text, and a pattern is its text or source. */
-type SpelledCall =
+type TextCall =
   | Exclude<SessionCall, { type: "send" | "expect" }>
   | {
       readonly type: "send";
@@ -13,7 +13,7 @@ type SpelledCall =
   | { readonly type: "expect"; readonly commandId: string; readonly patterns: readonly string[] };
 
 /** One operation on a session or its commands, with secrets replaced by `***`. */
-export type MockCall = SpelledCall & {
+export type MockCall = TextCall & {
   /** Which of the scenario's sessions, counting from 1. */
   readonly session: number;
   /** Virtual milliseconds. */
@@ -42,9 +42,9 @@ export function redactCommand(command: Command, mask: Mask): Command {
  * Turns a call's bytes and patterns into text.
  *
  * @param call - The call, as the app made it.
- * @returns The call as the history spells it.
+ * @returns The call as the history keeps it.
  */
-export function spellCall(call: SessionCall): SpelledCall {
+export function toTextCall(call: SessionCall): TextCall {
   const show = (data: string | Uint8Array | RegExp): string =>
     String(data instanceof Uint8Array ? Buffer.from(data) : data);
   if (call.type === "send") return { ...call, data: call.secret ? MASKED : show(call.data) };
@@ -59,7 +59,7 @@ export function spellCall(call: SessionCall): SpelledCall {
  * @param mask - Hides secrets.
  * @returns Those fields, masked.
  */
-function maskFields(call: SpelledCall, mask: Mask): object {
+function maskFields(call: TextCall, mask: Mask): object {
   if ("command" in call) return { command: redactCommand(call.command, mask) };
   switch (call.type) {
     case "send":

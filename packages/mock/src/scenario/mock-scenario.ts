@@ -6,13 +6,13 @@ import { readRecording } from "../recording/read.js";
 import { checkExpectations, checkMatcher, checkOptions } from "./checks.js";
 import type { MockExpectation, MockScenarioOptions } from "./expectation.js";
 import { type MockCall, redactCall, redactCommand } from "./history.js";
-import { Stage } from "./stage.js";
+import { ScenarioState } from "./scenario-state.js";
 
 /** Picks commands from the history: an exact command, an expression, or a predicate. */
 export type CallMatcher = Command | RegExp | ((command: Command) => boolean);
 
 /** Each scenario's inner state, which its sessions share and its users never see. */
-export const STAGES: WeakMap<MockScenario, Stage> = new WeakMap();
+export const SCENARIO_STATES: WeakMap<MockScenario, ScenarioState> = new WeakMap();
 
 /** Accepts the options of `assertCalled`. */
 const checkCountOptions = fieldsOf<{ times?: number }>({
@@ -21,7 +21,7 @@ const checkCountOptions = fieldsOf<{ times?: number }>({
 
 /** The commands that a test expects, what each does, and a history of what the app did. */
 export class MockScenario {
-  readonly #stage: Stage;
+  readonly #state: ScenarioState;
 
   /**
    * Validates and copies the expectations. A scenario is used up by one run of the app.
@@ -31,8 +31,8 @@ export class MockScenario {
    * @throws {ConfigurationError} When a field is unknown or not valid.
    */
   constructor(expectations: readonly MockExpectation[] = [], options: MockScenarioOptions = {}) {
-    this.#stage = new Stage(checkOptions(options, "options"));
-    STAGES.set(this, this.#stage);
+    this.#state = new ScenarioState(checkOptions(options, "options"));
+    SCENARIO_STATES.set(this, this.#state);
     this.add(expectations);
   }
 
@@ -46,9 +46,9 @@ export class MockScenario {
    */
   static fromJSON(json: string | Uint8Array | object, options?: MockScenarioOptions): MockScenario {
     const scenario = new MockScenario([], options);
-    const { ledger, replies } = scenario.#stage;
+    const { expectations, replies } = scenario.#state;
     for (const [index, { commands, state }] of readRecording(json).entries()) {
-      for (const expectation of commands) ledger.add({ ...expectation, session: index + 1 });
+      for (const expectation of commands) expectations.add({ ...expectation, session: index + 1 });
       replies.add(index + 1, state);
     }
     return scenario;
@@ -57,7 +57,7 @@ export class MockScenario {
   /** Every operation so far, in order, with secrets replaced by `***`. */
   get calls(): MockCall[] {
     // A value can turn out to be a secret after a call that held it.
-    return this.#stage.calls.map((call) => redactCall(call, this.#stage.secrets.mask));
+    return this.#state.calls.map((call) => redactCall(call, this.#state.secrets.mask));
   }
 
   /**
@@ -68,7 +68,7 @@ export class MockScenario {
    */
   add(expectations: readonly MockExpectation[]): void {
     for (const expectation of checkExpectations(expectations, "expectations"))
-      this.#stage.ledger.add(expectation);
+      this.#state.expectations.add(expectation);
   }
 
   /**
@@ -80,7 +80,7 @@ export class MockScenario {
    */
   assertCalled(matcher: CallMatcher, options: { readonly times?: number } = {}): void {
     const { times } = checkCountOptions(options, "options");
-    const { secrets } = this.#stage;
+    const { secrets } = this.#state;
     const checked = checkMatcher(matcher, "matcher");
     const command = isCommand(checked) ? redactCommand(checked, secrets.mask) : checked;
     const commands = this.calls.flatMap((call) => ("command" in call ? [call.command] : []));
@@ -108,7 +108,7 @@ export class MockScenario {
    * @throws {MockExpectationNotConsumedError} With those that were not.
    */
   assertConsumed(): void {
-    this.#stage.assertConsumed();
+    this.#state.assertConsumed();
   }
 
   /**
@@ -117,7 +117,7 @@ export class MockScenario {
    * @throws {MockExpectationError} The first such error.
    */
   assertNoUnexpectedCalls(): void {
-    const [first] = this.#stage.departures;
+    const [first] = this.#state.mismatches;
     if (first) throw first;
   }
 
@@ -127,13 +127,13 @@ export class MockScenario {
    * @returns Counts alone, since expectations can hold passwords and variables.
    */
   [Symbol.for("nodejs.util.inspect.custom")](): string {
-    const { strict, ledger, calls, departures } = this.#stage;
+    const { strict, expectations, calls, mismatches } = this.#state;
     return boundedInspect("MockScenario", {
       strict,
-      expectations: ledger.entries.length,
-      unused: ledger.unmet.length,
+      expectations: expectations.entries.length,
+      unused: expectations.unmet.length,
       calls: calls.length,
-      unexpected: departures.length,
+      unexpected: mismatches.length,
     });
   }
 }

@@ -1,32 +1,32 @@
 import { MockUnexpectedInputError } from "@shell-next/core";
 import { shorten } from "@shell-next/core/driver";
-import { contrast, describeMatcher } from "../matching/mismatch.js";
+import { describeMatcher, describeTextDifference } from "../matching/mismatch.js";
 import type { MockContext, MockData } from "../scenario/expectation.js";
-import type { Stage } from "../scenario/stage.js";
+import type { ScenarioState } from "../scenario/scenario-state.js";
+import { type Coroutine, firstOf } from "./coroutine.js";
 import type { InputPipe, Send } from "./input-pipe.js";
-import { firstOf, type Routine } from "./routine.js";
 
 /** The byte that ends a line. */
 const LINE_FEED: number = 0x0a;
 
-/** Holds a command's input against its steps. Each mismatch is a departure from the scenario. */
-export class Reader {
+/** Holds a command's input against its steps. Each mismatch is a mismatch with the scenario. */
+export class InputReader {
   /** The step being played, for messages. */
   place = "";
   readonly #pipe: InputPipe;
-  readonly #stage: Stage;
+  readonly #scenario: ScenarioState;
   readonly #context: MockContext;
 
   /**
    * Reads nothing yet.
    *
    * @param pipe - The command's stdin.
-   * @param stage - The scenario.
+   * @param scenario - The scenario.
    * @param context - The command.
    */
-  constructor(pipe: InputPipe, stage: Stage, context: MockContext) {
+  constructor(pipe: InputPipe, scenario: ScenarioState, context: MockContext) {
     this.#pipe = pipe;
-    this.#stage = stage;
+    this.#scenario = scenario;
     this.#context = context;
   }
 
@@ -35,21 +35,23 @@ export class Reader {
    *
    * @param data - The data.
    * @param secret - Whether no message may show it.
-   * @returns The routine.
+   * @returns The coroutine.
    */
-  *exactly(data: MockData, secret: boolean): Routine {
+  *exactly(data: MockData, secret: boolean): Coroutine {
     const expected = Buffer.from(data);
     let hidden = secret;
     for (let at = 0; at < expected.length; ) {
       const send = yield* this.#await();
-      if (!send) return this.#starved(hidden ? "a secret" : this.#quote(expected));
+      if (!send) return this.#reportMissing(hidden ? "a secret" : this.#quote(expected));
       hidden ||= send.secret;
       const sent = send.data;
       const taken = this.#pipe.read(expected.length - at);
       if (!taken.equals(expected.subarray(at, at + taken.length))) {
         const [wanted, found] = [expected, Buffer.concat([expected.subarray(0, at), sent])];
-        return this.#depart(
-          hidden ? "the secret differs" : contrast(this.#text(wanted), this.#text(found)),
+        return this.#reportMismatch(
+          hidden
+            ? "the secret differs"
+            : describeTextDifference(this.#text(wanted), this.#text(found)),
         );
       }
       at += taken.length;
@@ -61,58 +63,58 @@ export class Reader {
    *
    * @param pattern - What it must match, without its line ending.
    * @param secret - Whether no message may show it.
-   * @returns The routine.
+   * @returns The coroutine.
    */
-  *line(pattern: RegExp, secret: boolean): Routine {
+  *line(pattern: RegExp, secret: boolean): Coroutine {
     const pieces: Buffer[] = [];
     let hidden = secret;
     const wanted = (): string =>
-      hidden ? "a secret line" : `a line that matches ${this.#stage.secrets.mask(`${pattern}`)}`;
+      hidden ? "a secret line" : `a line that matches ${this.#scenario.secrets.mask(`${pattern}`)}`;
     while (pieces.at(-1)?.at(-1) !== LINE_FEED) {
       const send = yield* this.#await();
       if (!send && pieces.length > 0 && this.#pipe.ended) break;
-      if (!send) return this.#starved(wanted());
+      if (!send) return this.#reportMissing(wanted());
       hidden ||= send.secret;
       pieces.push(this.#pipe.read(send.data.indexOf(LINE_FEED) + 1 || Infinity));
     }
     const line = Buffer.concat(pieces);
     if (pattern.test(line.toString().replace(/\r?\n$/, ""))) return;
-    this.#depart(`expected ${wanted()}, got ${hidden ? "another" : this.#quote(line)}`);
+    this.#reportMismatch(`expected ${wanted()}, got ${hidden ? "another" : this.#quote(line)}`);
   }
 
   /**
    * Reads one send, whatever it holds.
    *
-   * @returns The routine.
+   * @returns The coroutine.
    */
-  *anySend(): Routine {
+  *anySend(): Coroutine {
     if (yield* this.#await()) this.#pipe.read();
-    else this.#starved("a send");
+    else this.#reportMissing("a send");
   }
 
   /**
    * Reads up to EOF.
    *
    * @param allowInput - Whether anything may come before it.
-   * @returns The routine.
+   * @returns The coroutine.
    */
-  *toEnd(allowInput: boolean): Routine {
+  *toEnd(allowInput: boolean): Coroutine {
     while (yield* this.#await()) {
       if (allowInput) this.#pipe.read();
       else this.#refuseNext("EOF");
     }
-    if (this.#pipe.isWaiting) this.#starved("EOF");
+    if (this.#pipe.isWaiting) this.#reportMissing("EOF");
   }
 
   /**
    * Lets the app finish what it is sending, all of which is more than the steps asked for.
    *
-   * @returns The routine.
+   * @returns The coroutine.
    */
-  *finish(): Routine {
+  *finish(): Coroutine {
     this.place = "after its last step";
     if (this.#pipe.isWaiting) {
-      yield firstOf(this.#pipe.activity, (resume) => this.#stage.clock.schedule(0, resume));
+      yield firstOf(this.#pipe.activity, (resume) => this.#scenario.clock.schedule(0, resume));
     }
     if (this.#pipe.next) this.#refuseNext('no input (a step { receiveAny: "rest" } accepts any)');
   }
@@ -120,11 +122,11 @@ export class Reader {
   /**
    * Waits until there is something to read, or there never will be.
    *
-   * @returns A routine that gives the oldest send, if any.
+   * @returns A coroutine that gives the oldest send, if any.
    */
-  *#await(): Routine<Send | undefined> {
+  *#await(): Coroutine<Send | undefined> {
     if (this.#pipe.isWaiting) {
-      yield firstOf(this.#pipe.activity, (resume) => this.#stage.clock.whenStalled(resume));
+      yield firstOf(this.#pipe.activity, (resume) => this.#scenario.clock.whenStalled(resume));
     }
     return this.#pipe.next;
   }
@@ -137,7 +139,7 @@ export class Reader {
   #refuseNext(wanted: string): void {
     const { secret } = this.#pipe.next as Send;
     const data = this.#pipe.read();
-    this.#depart(`expected ${wanted}, got ${secret ? "a secret" : this.#quote(data)}`);
+    this.#reportMismatch(`expected ${wanted}, got ${secret ? "a secret" : this.#quote(data)}`);
   }
 
   /**
@@ -145,11 +147,11 @@ export class Reader {
    *
    * @param wanted - What should have.
    */
-  #starved(wanted: string): void {
+  #reportMissing(wanted: string): void {
     const reason = this.#pipe.isWaiting
       ? "the app has stopped sending, and no deadline is set"
       : "stdin is closed";
-    this.#depart(`expected ${wanted}, but ${reason}`);
+    this.#reportMismatch(`expected ${wanted}, but ${reason}`);
   }
 
   /**
@@ -157,9 +159,9 @@ export class Reader {
    *
    * @param detail - How the input differs.
    */
-  #depart(detail: string): void {
-    const command = describeMatcher(this.#context.command, this.#stage.secrets.mask);
-    this.#stage.depart(
+  #reportMismatch(detail: string): void {
+    const command = describeMatcher(this.#context.command, this.#scenario.secrets.mask);
+    this.#scenario.reportMismatch(
       new MockUnexpectedInputError(`unexpected input for ${command}, ${this.place}: ${detail}`),
     );
   }
@@ -171,7 +173,7 @@ export class Reader {
    * @returns Its text, without secrets.
    */
   #text(data: Buffer): string {
-    return this.#stage.secrets.mask(data.toString());
+    return this.#scenario.secrets.mask(data.toString());
   }
 
   /**

@@ -4,7 +4,7 @@ import type { Timer } from "@shell-next/core/driver";
 export type Wait = (resume: () => void) => Timer;
 
 /** Work that pauses at each wait. Unlike an async function, it can be dropped at any of them. */
-export type Routine<Result = void> = Generator<Wait, Result, void>;
+export type Coroutine<Result = void> = Generator<Wait, Result, void>;
 
 /**
  * Waits without end.
@@ -37,22 +37,22 @@ export function firstOf(...waits: Wait[]): Wait {
 }
 
 /**
- * Runs a routine, starting at its first wait's end.
+ * Runs a coroutine, starting at its first wait's end.
  *
  * @param first - What to wait for before it starts.
- * @param routine - The routine.
+ * @param coroutine - The coroutine.
  * @param fail - Gets what it throws.
  * @returns What drops it, even from within one of its own steps.
  */
-export function startRoutine(
+export function startCoroutine(
   first: Wait,
-  routine: Routine,
+  coroutine: Coroutine,
   fail: (thrown: unknown) => void,
 ): Timer {
   let cancelled = false;
   const resume = (): void => {
     try {
-      const next = routine.next();
+      const next = coroutine.next();
       if (!cancelled && !next.done) pending = next.value(resume);
     } catch (thrown) {
       fail(thrown);

@@ -7,30 +7,30 @@ export interface Entry {
   /** Its index in the scenario. */
   readonly index: number;
   /** How many uses it must have. */
-  readonly least: number;
+  readonly required: number;
   used: number;
   /** False once it is used up, or the order has moved past it. */
   open: boolean;
 }
 
 /** Entries in scenario order, of which none before `head` is open. */
-interface Shelf {
+interface Bucket {
   readonly entries: Entry[];
   head: number;
 }
 
 /**
- * Finds the first open entry on a shelf that takes a command.
+ * Finds the first open entry in a bucket that takes a command.
  *
- * @param shelf - The shelf.
+ * @param bucket - The bucket.
  * @param context - The command.
  * @param limit - The highest index to consider.
  * @returns The entry, if any.
  */
-function search(shelf: Shelf, context: MockContext, limit: number): Entry | undefined {
-  while (shelf.entries[shelf.head]?.open === false) shelf.head++;
-  for (let at = shelf.head; at < shelf.entries.length; at++) {
-    const entry = shelf.entries[at] as Entry;
+function search(bucket: Bucket, context: MockContext, limit: number): Entry | undefined {
+  while (bucket.entries[bucket.head]?.open === false) bucket.head++;
+  for (let at = bucket.head; at < bucket.entries.length; at++) {
+    const entry = bucket.entries[at] as Entry;
     if (entry.index > limit) break;
     const eligible = entry.open && (context.elevated || !entry.expectation.privilege);
     if (eligible && matchesCommand(entry.expectation, context.command, context)) return entry;
@@ -39,9 +39,9 @@ function search(shelf: Shelf, context: MockContext, limit: number): Entry | unde
 }
 
 /** Expectations, with exact commands indexed so that finding one takes constant time. */
-export class Pool {
-  readonly #exact = new Map<string, Shelf>();
-  readonly #loose: Shelf = { entries: [], head: 0 };
+export class ExpectationIndex {
+  readonly #exact = new Map<string, Bucket>();
+  readonly #patterns: Bucket = { entries: [], head: 0 };
 
   /**
    * Adds an entry after all others.
@@ -51,13 +51,13 @@ export class Pool {
   add(entry: Entry): void {
     const { command, wildcards } = entry.expectation;
     if (wildcards || !isCommand(command)) {
-      this.#loose.entries.push(entry);
+      this.#patterns.entries.push(entry);
       return;
     }
     const key = keyOf(command);
-    const shelf = this.#exact.get(key) ?? { entries: [], head: 0 };
-    shelf.entries.push(entry);
-    this.#exact.set(key, shelf);
+    const bucket = this.#exact.get(key) ?? { entries: [], head: 0 };
+    bucket.entries.push(entry);
+    this.#exact.set(key, bucket);
   }
 
   /**
@@ -68,8 +68,8 @@ export class Pool {
    * @returns The entry, if any.
    */
   find(context: MockContext, limit: number = Infinity): Entry | undefined {
-    const shelf = this.#exact.get(keyOf(context.command));
-    const exact = shelf && search(shelf, context, limit);
-    return search(this.#loose, context, exact?.index ?? limit) ?? exact;
+    const bucket = this.#exact.get(keyOf(context.command));
+    const exact = bucket && search(bucket, context, limit);
+    return search(this.#patterns, context, exact?.index ?? limit) ?? exact;
   }
 }

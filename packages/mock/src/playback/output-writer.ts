@@ -1,11 +1,11 @@
 import type { StreamName } from "@shell-next/core";
 import type { CommandObserver } from "@shell-next/core/driver";
 import type { MockData } from "../scenario/expectation.js";
+import type { Coroutine, Wait } from "./coroutine.js";
 import { PIPE_BYTES } from "./input-pipe.js";
-import type { Routine, Wait } from "./routine.js";
 
 /** A command's output, routed to the streams that were asked for. */
-export class Writer {
+export class OutputWriter {
   readonly #observer: CommandObserver;
   readonly #streams: readonly StreamName[];
   readonly #turn: Wait;
@@ -32,9 +32,9 @@ export class Writer {
    * @param stream - The stream that the command writes to.
    * @param data - The data.
    * @param logicalStream - The label for its events.
-   * @returns The routine.
+   * @returns The coroutine.
    */
-  *write(stream: StreamName | undefined, data: MockData, logicalStream?: string): Routine {
+  *write(stream: StreamName | undefined, data: MockData, logicalStream?: string): Coroutine {
     const bytes = typeof data === "string" ? Buffer.from(data) : data;
     for (let at = 0; at < bytes.length; at += PIPE_BYTES) {
       if (at > 0) yield this.#turn;
@@ -71,7 +71,7 @@ export class Writer {
    * @param stream - The stream that the command writes to.
    * @param fault - What goes wrong with it.
    */
-  spoil(stream: StreamName | undefined, fault: "truncated" | "failed" | "held"): void {
+  injectFault(stream: StreamName | undefined, fault: "truncated" | "failed" | "held"): void {
     this.#faults.set(this.#route(stream), fault);
     if (fault === "failed")
       this.#observer.ended(

@@ -5,7 +5,7 @@ import {
 } from "@shell-next/core";
 import type { SessionCall } from "@shell-next/core/driver";
 import { VirtualClock } from "../clock/virtual-clock.js";
-import { Ledger } from "../matching/ledger.js";
+import { ExpectationSet } from "../matching/expectation-set.js";
 import {
   describeEntry,
   describeMatcher,
@@ -14,20 +14,20 @@ import {
 } from "../matching/mismatch.js";
 import { Replies } from "../recording/replies.js";
 import type { MockBehavior, MockContext, MockScenarioOptions } from "./expectation.js";
-import { type MockCall, redactCall, spellCall } from "./history.js";
+import { type MockCall, redactCall, toTextCall } from "./history.js";
 import { Secrets } from "./secrets.js";
 
 /** What all the sessions of one scenario share, apart from the scenario's public face. */
-export class Stage {
+export class ScenarioState {
   readonly options: MockScenarioOptions;
   readonly strict: boolean;
   readonly clock = new VirtualClock();
-  readonly ledger = new Ledger();
+  readonly expectations = new ExpectationSet();
   readonly secrets = new Secrets();
   readonly replies = new Replies();
   readonly calls: MockCall[] = [];
-  /** Every departure from the scenario, whether or not the app got to see it. */
-  readonly departures: MockExpectationError[] = [];
+  /** Every mismatch with the scenario, whether or not the app got to see it. */
+  readonly mismatches: MockExpectationError[] = [];
   /** How many sessions have been made. */
   sessions = 0;
   /** How many of their drivers are open. */
@@ -52,18 +52,18 @@ export class Stage {
   record(session: number, call: SessionCall): void {
     if (call.type === "send" && call.secret) this.secrets.add(call.data);
     this.calls.push(
-      redactCall({ ...spellCall(call), session, time: this.clock.now() }, this.secrets.mask),
+      redactCall({ ...toTextCall(call), session, time: this.clock.now() }, this.secrets.mask),
     );
   }
 
   /**
-   * Notes a departure from the scenario.
+   * Notes a mismatch with the scenario.
    *
    * @param error - What describes it.
    * @throws {MockExpectationError} That error, when strict.
    */
-  depart(error: MockExpectationError): void {
-    this.departures.push(error);
+  reportMismatch(error: MockExpectationError): void {
+    this.mismatches.push(error);
     if (this.strict) throw error;
   }
 
@@ -74,15 +74,15 @@ export class Stage {
    * @returns Its expectation or, when there is none and that is allowed, a silent success.
    * @throws {MockUnexpectedCommandError} When there is none, and the scenario is strict.
    */
-  cast(context: MockContext): MockBehavior {
-    const entry = this.ledger.use(context);
+  behaviorFor(context: MockContext): MockBehavior {
+    const entry = this.expectations.use(context);
     if (entry) return entry.expectation;
     const { mask } = this.secrets;
     // Explaining reads the whole scenario, which a permissive run could need for every command.
     const message = this.strict
-      ? explainMismatch(this.ledger, context, mask)
+      ? explainMismatch(this.expectations, context, mask)
       : `unexpected command in session ${context.session}: ${describeMatcher(context.command, mask)}`;
-    this.depart(new MockUnexpectedCommandError(message));
+    this.reportMismatch(new MockUnexpectedCommandError(message));
     return {};
   }
 
@@ -93,7 +93,7 @@ export class Stage {
    * @throws {MockExpectationNotConsumedError} When a required expectation lacks a use.
    */
   assertConsumed(advice: string = ""): void {
-    const { unmet } = this.ledger;
+    const { unmet } = this.expectations;
     if (unmet.length === 0) return;
     const list = listLines(unmet, (entry) => describeEntry(entry, this.secrets.mask));
     throw new MockExpectationNotConsumedError(
@@ -104,13 +104,13 @@ export class Stage {
   /**
    * Looks for leftovers after a session has closed, if it was the last.
    *
-   * @throws {MockExpectationError} When there are any, and the scenario is strict. A departure that
+   * @throws {MockExpectationError} When there are any, and the scenario is strict. A mismatch that
    * came first is what left them over, so it is thrown in their place.
    */
   verify(): void {
-    const expected = this.options.sessions ?? this.ledger.lastSession;
+    const expected = this.options.sessions ?? this.expectations.lastSession;
     if (!this.strict || this.openDrivers > 0 || this.sessions < expected) return;
-    if (this.departures[0] && this.ledger.unmet.length > 0) throw this.departures[0];
+    if (this.mismatches[0] && this.expectations.unmet.length > 0) throw this.mismatches[0];
     this.assertConsumed("\nIf they are for a later session, set the scenario's option `sessions`.");
   }
 }

@@ -20,7 +20,7 @@ import type { Transfer } from "./transcript.js";
  * @param recorder - Keeps the secrets, and bounds the recording.
  * @returns The command.
  */
-export function tapCommand(
+export function recordCommand(
   driver: Driver,
   request: CommandRequest,
   observer: CommandObserver,

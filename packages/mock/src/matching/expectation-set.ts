@@ -1,18 +1,18 @@
 import type { MockContext, StoredExpectation } from "../scenario/expectation.js";
-import { Lane } from "./lane.js";
-import type { Entry } from "./pool.js";
+import type { Entry } from "./expectation-index.js";
+import { ExpectationOrder } from "./expectation-order.js";
 
 /** All of a scenario's expectations, and how often each was used. */
-export class Ledger {
+export class ExpectationSet {
   readonly entries: Entry[] = [];
   /** The highest session that an expectation names. */
   lastSession = 1;
-  readonly #shared = new Lane();
-  readonly #bySession = new Map<number, Lane>();
+  readonly #shared = new ExpectationOrder();
+  readonly #bySession = new Map<number, ExpectationOrder>();
 
   /** The entries that still need a use. */
   get unmet(): Entry[] {
-    return this.entries.filter((entry) => entry.used < entry.least);
+    return this.entries.filter((entry) => entry.used < entry.required);
   }
 
   /**
@@ -26,7 +26,7 @@ export class Ledger {
     const entry = {
       expectation,
       index: this.entries.length,
-      least: optional ? 0 : required,
+      required: optional ? 0 : required,
       used: 0,
       open: true,
     };
@@ -35,9 +35,9 @@ export class Ledger {
       this.#shared.add(entry);
       return;
     }
-    const lane = this.#bySession.get(session) ?? new Lane();
-    lane.add(entry);
-    this.#bySession.set(session, lane);
+    const order = this.#bySession.get(session) ?? new ExpectationOrder();
+    order.add(entry);
+    this.#bySession.set(session, order);
     this.lastSession = Math.max(this.lastSession, session);
   }
 
@@ -48,8 +48,7 @@ export class Ledger {
    * @returns The entry, if any.
    */
   use(context: MockContext): Entry | undefined {
-    const entry =
-      this.#bySession.get(context.session)?.claim(context) ?? this.#shared.claim(context);
+    const entry = this.#bySession.get(context.session)?.find(context) ?? this.#shared.find(context);
     if (entry) entry.open = ++entry.used < (entry.expectation.times ?? 1);
     return entry;
   }

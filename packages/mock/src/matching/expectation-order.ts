@@ -1,10 +1,10 @@
 import type { MockContext } from "../scenario/expectation.js";
-import { type Entry, Pool } from "./pool.js";
+import { type Entry, ExpectationIndex } from "./expectation-index.js";
 
 /** The expectations of one session, or those that any session may use, and the order among them. */
-export class Lane {
-  readonly #ordered = new Pool();
-  readonly #unordered = new Pool();
+export class ExpectationOrder {
+  readonly #ordered = new ExpectationIndex();
+  readonly #unordered = new ExpectationIndex();
   readonly #sequence: Entry[] = [];
   /** The first ordered entry that has not been passed. */
   #cursor = 0;
@@ -14,7 +14,7 @@ export class Lane {
   /** The ordered entry that must be used before any later one. */
   get due(): Entry | undefined {
     let entry = this.#sequence[this.#barrier];
-    while (entry && entry.used >= entry.least) entry = this.#sequence[++this.#barrier];
+    while (entry && entry.used >= entry.required) entry = this.#sequence[++this.#barrier];
     return entry;
   }
 
@@ -39,7 +39,7 @@ export class Lane {
    * @param context - The command.
    * @returns The entry, if any.
    */
-  claim(context: MockContext): Entry | undefined {
+  find(context: MockContext): Entry | undefined {
     const entry = this.#ordered.find(context, this.due?.index);
     if (!entry) return this.#unordered.find(context);
     while (this.#sequence[this.#cursor] !== entry)

@@ -3,10 +3,10 @@ import { type CommandObserver, type CommandRequest, checkData } from "@shell-nex
 import type { MockDriver } from "../driver/mock-driver.js";
 import type { ShellState } from "../driver/shell-state.js";
 import type { MockContext, MockData, MockOutput, MockStep } from "../scenario/expectation.js";
+import { type Coroutine, forever, type Wait } from "./coroutine.js";
 import { InputPipe } from "./input-pipe.js";
-import { Reader } from "./reader.js";
-import { forever, type Routine, type Wait } from "./routine.js";
-import { Writer } from "./writer.js";
+import { InputReader } from "./input-reader.js";
+import { OutputWriter } from "./output-writer.js";
 
 /**
  * Passes data through a terminal.
@@ -14,17 +14,17 @@ import { Writer } from "./writer.js";
  * @param data - What was written or typed.
  * @returns The same bytes, with each line feed as CRLF.
  */
-export function cook(data: MockData): Buffer {
+export function toCrlf(data: MockData): Buffer {
   return Buffer.from(Buffer.from(data).toString("latin1").replaceAll("\n", "\r\n"), "latin1");
 }
 
 /** Plays steps as one command: with its pipes, and its own view of the session's state. */
-export class Performer {
+export class StepPlayer {
   readonly context: MockContext & { terminal: TerminalSize | undefined };
   readonly state: ShellState;
   readonly pipe: InputPipe;
-  readonly reader: Reader;
-  readonly writer: Writer;
+  readonly reader: InputReader;
+  readonly writer: OutputWriter;
   /** A wait that lets the app react to what has happened so far. */
   readonly turn: Wait;
   /** Whether output passes through a terminal that writes each line feed as CRLF. */
@@ -59,19 +59,19 @@ export class Performer {
       background: request.background,
       terminal: request.terminal,
     };
-    this.turn = (resume) => driver.stage.clock.soon(resume);
+    this.turn = (resume) => driver.scenario.clock.soon(resume);
     this.pipe = new InputPipe(request.stdin);
-    this.reader = new Reader(this.pipe, driver.stage, this.context);
-    this.writer = new Writer(observer, request.streams, this.turn);
+    this.reader = new InputReader(this.pipe, driver.scenario, this.context);
+    this.writer = new OutputWriter(observer, request.streams, this.turn);
   }
 
   /**
    * Plays steps, and lets the app react after each.
    *
    * @param steps - The steps.
-   * @returns A routine that says whether the shell is still there.
+   * @returns A coroutine that says whether the shell is still there.
    */
-  *play(steps: readonly MockStep[] = []): Routine<boolean> {
+  *play(steps: readonly MockStep[] = []): Coroutine<boolean> {
     for (const [index, step] of steps.entries()) {
       if ("loseSession" in step) return false;
       this.reader.place = `at steps[${index}]`;
@@ -87,14 +87,14 @@ export class Performer {
    * @param output - The data, or what makes it.
    * @param stream - The stream that the command writes to.
    * @param label - The logical stream, which only a backend that has them shows.
-   * @returns The routine.
+   * @returns The coroutine.
    */
-  emit(output: MockOutput, stream?: "stdout" | "stderr", label?: string): Routine {
+  emit(output: MockOutput, stream?: "stdout" | "stderr", label?: string): Coroutine {
     let data =
       typeof output === "function"
         ? checkData(output(this.context), "The output of a function")
         : output;
-    if (this.cooked) data = cook(data);
+    if (this.cooked) data = toCrlf(data);
     return this.writer.write(
       stream,
       data,
@@ -106,9 +106,9 @@ export class Performer {
    * Plays one step.
    *
    * @param step - The step.
-   * @returns The routine.
+   * @returns The coroutine.
    */
-  *#step(step: Exclude<MockStep, { loseSession: true }>): Routine {
+  *#step(step: Exclude<MockStep, { loseSession: true }>): Coroutine {
     if ("emit" in step) yield* this.emit(step.emit, step.stream, step.logicalStream);
     else if ("receive" in step) {
       const { receive, secret = false } = step;
@@ -120,9 +120,9 @@ export class Performer {
     } else if ("receiveEof" in step) yield* this.reader.toEnd(false);
     else if ("closeStdin" in step) this.pipe.close();
     else if ("advance" in step)
-      yield (resume) => this.#driver.stage.clock.schedule(step.advance, resume);
+      yield (resume) => this.#driver.scenario.clock.schedule(step.advance, resume);
     else if ("hang" in step) yield forever;
-    else if ("fault" in step) this.writer.spoil(step.stream, step.fault);
+    else if ("fault" in step) this.writer.injectFault(step.stream, step.fault);
     else if ("chdir" in step) this.#change(this.state.resolve(step.chdir), {});
     else this.#change(this.state.cwd, step.setEnv);
   }
