@@ -337,9 +337,6 @@ importers:
       '@lydell/node-pty':
         specifier: ~1.1.0
         version: 1.1.0
-      execa:
-        specifier: ^9.6.1
-        version: 9.6.1
     devDependencies:
       '@shell-next/core':
         specifier: workspace:^

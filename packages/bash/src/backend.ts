@@ -1,8 +1,9 @@
 import { CapabilityError, type SessionCapabilities } from "@shell-next/core";
-import type { Backend } from "@shell-next/core/driver";
+import { type Backend, checkName, fieldsOf, where } from "@shell-next/core/driver";
 import {
-  checkBackendOptions,
   createPosixPlatform,
+  localMachine,
+  type Machine,
   nativeCapabilities,
   openNativeDriver,
   type PosixPlatform,
@@ -14,7 +15,18 @@ import { launch } from "./session/launch.js";
 export interface BashOptions {
   /** Bash 4.4 or later: a path, or a name to find on `PATH`. Defaults to `bash`. */
   readonly executable?: string;
+  /** Where Bash runs. `cwd`, `env` and `executable` are that machine's. Defaults to this one. */
+  readonly machine?: Machine;
 }
+
+/** Accepts the options of `bash()`. */
+const checkOptions = fieldsOf<BashOptions>({
+  executable: checkName,
+  machine: where<Machine>(
+    "a machine, such as ssh() makes",
+    (value: Machine | null) => typeof value?.connect === "function",
+  ),
+});
 
 /** What Bash can do. Strict privileged cleanup would need a right to signal root's processes. */
 const CAPABILITIES: SessionCapabilities = nativeCapabilities({
@@ -29,11 +41,12 @@ const CAPABILITIES: SessionCapabilities = nativeCapabilities({
 /**
  * Picks the platform.
  *
- * @returns The POSIX platform, on which Bash marks each command's processes itself.
+ * @param machine - Where Bash runs.
+ * @returns The POSIX platform.
  * @throws A `CapabilityError` on Windows.
  */
-function platform(): PosixPlatform {
-  if (process.platform !== "win32") return createPosixPlatform(true);
+function platform(machine: Machine): PosixPlatform {
+  if (process.platform !== "win32" || machine !== localMachine) return createPosixPlatform(machine);
   throw new CapabilityError("Bash needs Linux or macOS; on Windows, use PowerShell, cmd or WSL");
 }
 
@@ -45,13 +58,16 @@ function platform(): PosixPlatform {
  * @throws A `ConfigurationError` for an unknown or invalid option.
  */
 export function bash(options: BashOptions = {}): Backend {
-  const { executable = "bash" } = checkBackendOptions(options, "bash()");
+  const { executable = "bash", machine = localMachine } = checkOptions(options, "bash()");
   return Object.freeze({
     name: "bash",
-    capabilities: CAPABILITIES,
-    settings: Object.freeze({ executable }),
+    capabilities: Object.freeze({ ...CAPABILITIES, ...machine.capabilities }),
+    settings: Object.freeze(
+      machine === localMachine ? { executable } : { executable, machine: machine.name },
+    ),
     checkCommand,
     checkVariable,
-    open: (context) => openNativeDriver({ executable, platform, launch }, context),
+    open: (context) =>
+      openNativeDriver({ executable, platform: () => platform(machine), launch }, context),
   } satisfies Backend);
 }

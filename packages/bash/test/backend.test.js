@@ -36,6 +36,13 @@ test("bash() refuses an unknown option by name", () => {
   expect(bash().settings).toEqual({ executable: "bash" });
 });
 
+test("bash() takes a machine's name and limits, and refuses what is no machine", () => {
+  const machine = { name: "far", capabilities: { terminalMode: false }, connect() {} };
+  const { settings, capabilities } = bash({ machine });
+  expect([settings.machine, capabilities.terminalMode]).toEqual(["far", false]);
+  expect(() => bash({ machine: "far" })).toThrow(/must be a machine/);
+});
+
 test("Windows gets a capability error", async () => {
   pretendPlatform("win32");
   await expect(useShellSession({ backend: bash() })).rejects.toThrow(/needs Linux or macOS/);
@@ -49,8 +56,8 @@ describe("starting", needs("bash"), () => {
 
   test("a Bash that is too old is named", async () => {
     // Bash's version is read-only, so this stand-in answers the prelude's check as Bash 3.2 would.
-    const old = program(`read -r _ _ file <"$1"; eval "file=$file"
-      BASH_VERSION=3.2.57; eval "$(sed -n '1s/.*then \\(printf[^;]*\\);.*/\\1/p' "$file")"; exec sleep 60`);
+    const old = program(`read -r request <"$1"
+      BASH_VERSION=3.2.57; eval "$(printf '%s\\n' "$request" | sed -n '1s/.*then \\(printf[^;]*\\);.*/\\1/p')"; exec sleep 60`);
     expect(await failure(old)).toContain("Bash 3.2.57 is too old");
   });
 

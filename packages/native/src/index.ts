@@ -6,13 +6,25 @@ export type { StreamPaths, Transport } from "./dialect/transport.js";
 export type { Wire } from "./dialect/wire.js";
 export { mergeEnvironment } from "./driver/environment.js";
 export { escalate } from "./driver/escalation.js";
-export { findExecutable } from "./driver/executable.js";
+export type { InterpreterProcess } from "./driver/interpreter-process.js";
 export { openNativeDriver } from "./driver/open.js";
 export { PipeTransport } from "./driver/pipe-transport.js";
+export { type InterpreterRequest, startInterpreter } from "./driver/start.js";
+export { localMachine } from "./local/machine.js";
+export type { CommandFile, FlushableOutput, PathWire, Terminal } from "./machine/channels.js";
+export type { Launcher, Machine, MachineConnection } from "./machine/machine.js";
+export { parseStat } from "./machine/proc-stat.js";
+export type {
+  MachineProcess,
+  ProcessRow,
+  ProcessSnapshot,
+  ProcessTable,
+  Signal,
+  SpawnRequest,
+} from "./machine/processes.js";
+export { CLEANUP_SCRIPT } from "./posix/cleanup.js";
 export type { PosixEnclosure } from "./posix/enclosure.js";
-export { type FifoWire, openFifoWire } from "./posix/fifo/wire.js";
-export { createPosixPlatform, type PosixPlatform, posixPlatform } from "./posix/platform.js";
-export { signalProcess } from "./posix/processes/kill.js";
+export { createPosixPlatform, type PosixPlatform } from "./posix/platform.js";
 export { hasSignal, type PosixScope, type ScopeView } from "./posix/processes/scope.js";
 export { TerminalTransport } from "./terminal/terminal-transport.js";
 export { MAX_CMD_LINE } from "./windows/batch-arguments.js";

@@ -1,18 +1,7 @@
-import { readlink } from "node:fs/promises";
 import { SessionBrokenError } from "@shell-next/core";
 import type { ProcessScope } from "@shell-next/core/platform";
-import { hasSignal, type PosixScope, type ScopeView, signalProcess } from "@shell-next/native";
+import { hasSignal, type PosixScope, type ScopeView } from "@shell-next/native";
 import type { Shell } from "../session/shell.js";
-
-/**
- * Names what a process writes to.
- *
- * @param pid - The process.
- * @returns Its standard output, or a value equal to no other where the system does not tell.
- */
-function stdoutOf(pid: number): Promise<unknown> {
-  return readlink(`/proc/${pid}/fd/1`).catch((error) => error);
-}
 
 /**
  * Stops a script that runs in the shell itself. Were `slow` in `rm -rf "$(slow)/x"` to end first,
@@ -47,13 +36,13 @@ export class Halt implements Pick<ProcessScope, "signal" | "isEmpty"> {
    * @param signal - The signal for those.
    */
   async signal(signal: "SIGINT" | "SIGTERM"): Promise<void> {
-    if (this.#awaited === undefined) this.#nudge();
+    if (this.#awaited === undefined) await this.#nudge();
     const view = await this.#scope.look();
     if (this.#isOver() || (await this.#isSafe(view))) {
-      this.#scope.deliver(view, this.#shell.memory.mayControlJobs ? "SIGTERM" : signal);
+      await this.#scope.deliver(view, this.#shell.memory.mayControlJobs ? "SIGTERM" : signal);
     }
     // Last, so that on a busy machine the shell has until the next look to fall asleep again.
-    this.#nudge();
+    await this.#nudge();
   }
 
   /**
@@ -66,8 +55,9 @@ export class Halt implements Pick<ProcessScope, "signal" | "isEmpty"> {
   }
 
   /** Tells the shell to leave the script, if it is still in it. */
-  #nudge(): void {
-    if (!this.#isOver()) signalProcess(this.#shell.line.interpreter.pid, "SIGVTALRM");
+  async #nudge(): Promise<void> {
+    const { enclosure, pid } = this.#shell.line.interpreter;
+    if (!this.#isOver()) await enclosure.machine.signal([[pid, "SIGVTALRM"]]);
   }
 
   /**
@@ -81,14 +71,15 @@ export class Halt implements Pick<ProcessScope, "signal" | "isEmpty"> {
     const children = view.members.filter((member) => member.parent === interpreter.pid);
     const before = this.#awaited;
     this.#awaited ??= "";
-    if (!view.interpreter?.asleep) return false;
+    if (view.interpreter?.state !== "S") return false;
     this.#awaited = children.map((child) => child.pid).join();
     if (!before || before !== this.#awaited) return false;
     if (this.#isProved) return true;
     let reason = hasSignal(view.interpreter.ignored, "SIGVTALRM") && "it ignores SIGVTALRM";
     if (this.#shell.memory.mayHideSubstitution) {
-      const outputs = await Promise.all(children.map((child) => stdoutOf(child.pid)));
-      const isPlain = outputs.includes(await stdoutOf(interpreter.pid));
+      const pids = [interpreter.pid, ...children.map((child) => child.pid)];
+      const [own, ...outputs] = await interpreter.enclosure.machine.processes.stdoutOf(pids);
+      const isPlain = own !== undefined && outputs.includes(own);
       reason ||= !isPlain && "it may have been in a substitution";
     }
     if (reason) interpreter.abandon(new SessionBrokenError(`the shell was killed, as ${reason}`));

@@ -105,6 +105,6 @@ export class BashConversation implements Conversation {
   /** Frees the script file and the probe. */
   release(): void {
     this.#shell.line.close();
-    this.#shell.file.close();
+    this.#shell.wire.close();
   }
 }

@@ -1,20 +1,16 @@
-import { linkSync, unlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { SessionStartupError } from "@shell-next/core";
-import {
-  type Conversation,
-  type FifoWire,
-  type Interpreter,
-  type Launch,
-  openFifoWire,
-  type PosixEnclosure,
+import type {
+  Conversation,
+  Interpreter,
+  Launch,
+  PathWire,
+  PosixEnclosure,
 } from "@shell-next/native";
 import { quote } from "../syntax/quote.js";
 import { BashConversation, isFunction } from "./conversation.js";
 import { Line } from "./line.js";
 import { Memory } from "./memory.js";
 import prelude from "./prelude.bash?raw";
-import { ScriptFile } from "./script-file.js";
 import { Shell, variableWord } from "./shell.js";
 import state from "./state.bash?raw";
 import unwind from "./unwind.bash?raw";
@@ -34,34 +30,38 @@ const IS_TOO_OLD = "((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 404))";
  */
 async function connect(
   interpreter: Interpreter<PosixEnclosure>,
-  wire: FifoWire,
+  wire: PathWire,
   path: string,
   env: Readonly<Record<string, string>>,
 ): Promise<Conversation> {
   const { token, enclosure } = interpreter;
   const [requests, replies] = [quote(wire.requestPath), quote(wire.replyPath)];
-  const preludePath = join(enclosure.folder, "prelude");
+  const preludePath = `${enclosure.folder}/prelude`;
+  const { machine } = enclosure;
   const line = new Line(interpreter);
   try {
+    await machine.writeFile(preludePath, [prelude, unwind, state]);
     const greeting = await line.report((id) => {
       const refusal = `printf '${token}[${id}:1 %s]${token}' "$BASH_VERSION" >${replies}`;
       const paths = `sn_requests=${requests} sn_replies=${replies} sn_s=${quote(path)}`;
       const names = `sn_token=${token} sn_mark=${enclosure.mark} ${paths}`;
-      const start = `if ${IS_TOO_OLD}; then ${refusal}; return; fi; ${names}`;
-      writeFileSync(preludePath, `${start}\n${prelude}${unwind}${state}sn_at[1]=0; sn_end ${id}\n`);
-      return `\\builtin . ${quote(preludePath)}\n`;
+      const load = `${names}; \\builtin . ${quote(preludePath)}; sn_at[1]=0; sn_end ${id}`;
+      return `if ${IS_TOO_OLD}; then ${refusal}; else ${load}; fi\n`;
     });
     if (greeting.code !== 0) {
       throw new SessionStartupError(
         `Bash ${greeting.options} is too old; install 4.4 or later and set \`executable\``,
       );
     }
-    unlinkSync(path);
+    await machine.removeFile(path);
     if (env.BASH_ENV !== undefined)
       await line.ask(`sn_set ${variableWord("BASH_ENV", env.BASH_ENV)}`);
     const memory = new Memory(greeting);
     for (const [name, value] of Object.entries(env)) if (isFunction(name)) memory.study(value);
-    return new BashConversation(new Shell(line, memory, new ScriptFile(path)), env);
+    return new BashConversation(
+      new Shell(line, memory, await wire.openCommandFile(path), wire),
+      env,
+    );
   } catch (error) {
     line.close();
     throw error;
@@ -80,9 +80,9 @@ export async function launch(
   enclosure: PosixEnclosure,
   env: Readonly<Record<string, string>>,
 ): Promise<Launch<PosixEnclosure>> {
-  const wire = await openFifoWire(enclosure);
-  const path = join(enclosure.folder, "script");
-  linkSync(wire.requestPath, path);
+  const wire = await enclosure.machine.openWire();
+  const path = `${enclosure.folder}/script`;
+  await enclosure.machine.linkFile(wire.requestPath, path);
   const { BASH_ENV: _, ...launchEnv } = env;
   return {
     args: [path],

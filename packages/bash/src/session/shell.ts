@@ -1,10 +1,9 @@
 import { CommandStartupError, type Environment, SessionStateError } from "@shell-next/core";
-import type { PosixScope } from "@shell-next/native";
+import type { CommandFile, PathWire, PosixScope } from "@shell-next/native";
 import { quote } from "../syntax/quote.js";
 import { keepingStatus } from "../syntax/status.js";
 import type { Line } from "./line.js";
 import type { Memory, Report } from "./memory.js";
-import type { ScriptFile } from "./script-file.js";
 
 /** Runs the script file. */
 const RUN_FILE = '\\builtin . "$sn_s"';
@@ -40,7 +39,8 @@ export function variableWord(name: string, value: string | undefined): string {
 export class Shell {
   readonly line: Line;
   readonly memory: Memory;
-  readonly file: ScriptFile;
+  readonly file: CommandFile;
+  readonly wire: PathWire;
 
   /**
    * Joins the parts.
@@ -48,8 +48,10 @@ export class Shell {
    * @param line - Carries requests.
    * @param memory - What is known of the shell's state.
    * @param file - Carries commands.
+   * @param wire - Holds the file and the pipes.
    */
-  constructor(line: Line, memory: Memory, file: ScriptFile) {
+  constructor(line: Line, memory: Memory, file: CommandFile, wire: PathWire) {
+    this.wire = wire;
     this.line = line;
     this.memory = memory;
     this.file = file;
@@ -61,7 +63,12 @@ export class Shell {
    * @returns The processes that it will start.
    */
   watch(): PosixScope {
-    return this.line.interpreter.enclosure.watchCommand(this.memory.lastJob, this.line.lastReport);
+    const { interpreter, lastReport } = this.line;
+    return interpreter.enclosure.watchCommand({
+      interpreter: interpreter.pid,
+      serial: lastReport,
+      lastPid: this.memory.lastJob,
+    });
   }
 
   /**

@@ -60,7 +60,12 @@ export class TerminalCommand extends BashCommand {
       ...hooks,
       wrap: (compound) => inForeground(compound, paths, request.env ?? {}),
       transport: (output) =>
-        new TerminalTransport(request.terminal as TerminalSize, request.stdin, output),
+        new TerminalTransport(
+          request.terminal as TerminalSize,
+          request.stdin,
+          output,
+          shell.line.interpreter.enclosure.machine,
+        ),
     });
     this.#shell = shell;
     this.#paths = paths;

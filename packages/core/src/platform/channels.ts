@@ -1,9 +1,11 @@
-/** Receives what is written to an output channel. It is never called after `release`. */
+/** Receives what is written to an output channel. After `release`, only `late` is called. */
 export interface OutputSink {
   /** `data` is only borrowed: the channel may reuse it when the call returns. */
   data(data: Uint8Array): void;
   /** Called at most once: no writer is left and every byte was delivered, or reading failed. */
   end(error?: Error): void;
+  /** Takes what the remaining writers send after `release`. `data` is only borrowed. */
+  late?(data: Uint8Array): void;
 }
 
 /** A pipe that the interpreter opens by path, once, and writes to. */
@@ -18,7 +20,7 @@ export interface OutputChannel {
   finish(): void;
   /**
    * Delivers every byte already written, even when paused, and lets go. What the remaining writers
-   * send is read and dropped until they close, so that they neither block nor fail.
+   * send is read, and given to `late`, until they close, so that they neither block nor fail.
    */
   release(): void | Promise<void>;
 }

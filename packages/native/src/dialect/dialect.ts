@@ -15,7 +15,7 @@ export interface Dialect<Host extends Enclosure = Enclosure> {
   /** A path, or a name to look up in the session's `PATH` and then the host's. */
   readonly executable: string;
   /** Loads the platform, so that one that is not used costs nothing. */
-  platform(): Awaitable<Omit<Platform, "open"> & { open(): Promise<Host> }>;
+  platform(): Awaitable<Omit<Platform, "open"> & { open(signal: AbortSignal): Promise<Host> }>;
   /** Says how to start the interpreter. `env` is the whole of the session's environment. */
   launch(enclosure: Host, env: Readonly<Record<string, string>>): Awaitable<Launch<Host>>;
 }
@@ -26,8 +26,6 @@ export interface Launch<Host extends Enclosure = Enclosure> {
   readonly env: Readonly<Record<string, string>>;
   /** Carries requests and replies in place of its standard input and output. */
   readonly wire?: Wire;
-  /** Passes `args` to Windows without quoting, as cmd needs. */
-  readonly verbatimArguments?: boolean;
   /**
    * Greets the adopted interpreter. A rejection becomes a `SessionStartupError`, unless it is a
    * `ShellError` already.
@@ -65,8 +63,6 @@ export interface DialectCommand {
   softStop?(graceMs: number): void;
   /** Sees a loss before it is reported, and may add what it knows, such as `forced`. */
   lost?(exit: CommandExit): Awaitable<CommandExit>;
-  /** Holds back output that travels in replies. */
-  setPaused?(paused: boolean): void;
   /** Frees files and scopes. Always called, once, after any `prepare` has settled. */
   release?(): Awaitable<void>;
 }

@@ -17,6 +17,8 @@ export type InterimReply = (body: string) => boolean;
  */
 export interface Interpreter<Host extends Enclosure = Enclosure> {
   readonly pid: number;
+  /** The absolute path of its executable. */
+  readonly file: string;
   readonly enclosure: Host;
   /** Unguessable letters and digits. Keep it in a variable if the interpreter may echo requests. */
   readonly token: string;
@@ -30,8 +32,6 @@ export interface Interpreter<Host extends Enclosure = Enclosure> {
    * @returns The last reply's body. Rejects with a `SessionBrokenError` once the interpreter is gone.
    */
   request(word: (id: number) => string, interim?: InterimReply): Promise<string>;
-  /** Stops reading replies, so that the interpreter blocks, or reads on. */
-  setPaused(paused: boolean): void;
   /** Writes a new file. Never give it an environment value or a password. */
   writeScript(content: Iterable<string> | Uint8Array, extension: string): Promise<ScriptFile>;
   /** Kills an interpreter that can no longer be trusted. `cause` is reported as the loss. */

@@ -5,5 +5,4 @@ export interface Wire {
   send(text: string): void;
   /** Ends the interpreter's input, after what was sent. */
   end(): void;
-  setPaused(paused: boolean): void;
 }

@@ -124,7 +124,6 @@ export class NativeCommand implements DriverCommand {
    */
   setPaused(paused: boolean): void {
     this.#transport.setPaused(paused);
-    this.#command.setPaused?.(paused);
   }
 
   /**
@@ -156,7 +155,7 @@ export class NativeCommand implements DriverCommand {
     const { interpreter } = this.#host;
     const report = await interpreter.enclosure.terminate();
     // The check fails when the host is out of descriptors, but the interpreter must still end.
-    interpreter.child.process.kill("SIGKILL");
+    void interpreter.child.kill();
     return report;
   }
 

@@ -1,21 +1,27 @@
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
-import { rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import { SessionBrokenError } from "@shell-next/core";
 import { Roster } from "@shell-next/core/driver";
 import type { Enclosure } from "@shell-next/core/platform";
 import type { InterimReply, Interpreter, ScriptFile } from "../dialect/interpreter.js";
 import type { Wire } from "../dialect/wire.js";
-import type { Child } from "./child.js";
+import type { Launcher } from "../machine/machine.js";
+import type { MachineProcess } from "../machine/processes.js";
 import { randomDigits } from "./random.js";
-import { MAX_NOISE, ReplyReader } from "./replies.js";
-import { stdioWire } from "./stdio-wire.js";
+import { ReplyReader } from "./replies.js";
 
 /** Random digits in the token: 63 bits, so that no value holds it by chance. */
 const TOKEN_DIGITS = 20;
 
-/** The last id before they start again, so that one always fits in a process's mark. */
-const MAX_ID = 999_999_999;
+/** A process that has just been started, and what it was started with. */
+export interface StartedInterpreter<Host extends Enclosure> {
+  readonly file: string;
+  readonly child: MachineProcess;
+  readonly enclosure: Host;
+  readonly launcher: Launcher;
+  /** How to reach it, if not through its standard streams. */
+  readonly wire: Wire | undefined;
+  /** Gives a number that no other request or file in the enclosure has. */
+  nextId(): number;
+}
 
 /** A request that waits for its last reply. */
 interface Pending {
@@ -37,7 +43,8 @@ export class InterpreterProcess<Host extends Enclosure = Enclosure> implements I
   readonly pid: number;
   readonly enclosure: Host;
   readonly token: string = `SN${randomDigits(TOKEN_DIGITS)}`;
-  readonly child: Child;
+  readonly file: string;
+  readonly child: MachineProcess;
   /** Told once of the interpreter's end, before any request is rejected. */
   onLoss: ((loss: Loss) => void) | undefined;
   /** Set once it has ended. */
@@ -47,24 +54,24 @@ export class InterpreterProcess<Host extends Enclosure = Enclosure> implements I
   readonly #wire: Wire;
   readonly #pending = new Roster<Pending>();
   readonly #replies: ReplyReader;
-  #stderr = "";
+  readonly #launcher: Launcher;
+  readonly #nextId: () => number;
   #fault: Error | undefined;
-  #lastId = 0;
-  #files = 0;
 
   /**
    * Starts listening.
    *
-   * @param child - The interpreter.
-   * @param enclosure - What contains it.
-   * @param wire - How to reach it, if not through its standard streams.
+   * @param started - The process.
    */
-  constructor(child: Child, enclosure: Host, wire: Wire | undefined) {
-    const spawned = child.process as ChildProcessWithoutNullStreams;
-    this.pid = spawned.pid as number;
+  constructor(started: StartedInterpreter<Host>) {
+    const { child } = started;
+    this.pid = child.pid;
+    this.file = started.file;
     this.child = child;
-    this.enclosure = enclosure;
-    this.#wire = wire ?? stdioWire(spawned);
+    this.enclosure = started.enclosure;
+    this.#launcher = started.launcher;
+    this.#nextId = started.nextId;
+    this.#wire = started.wire ?? (child.wire as Wire);
     this.#replies = new ReplyReader(this.token, (id, body) => {
       const pending = this.#pending.find((each) => each.id === id);
       if (pending === undefined || pending.interim?.(body)) return;
@@ -73,19 +80,12 @@ export class InterpreterProcess<Host extends Enclosure = Enclosure> implements I
       pending.resolve(body);
     });
     this.#wire.listen((data) => this.#replies.push(data));
-    spawned.stderr.setEncoding("utf8").on("data", (text: string) => {
-      this.#stderr = (this.#stderr + text).slice(-MAX_NOISE);
-    });
-    // One more turn of the event loop reads what it wrote just before it exited.
-    this.ended = child.exited.then(async (code) => {
-      await new Promise(setImmediate);
-      this.#lose(code);
-    });
+    this.ended = child.exited.then((exit) => this.#lose(exit));
   }
 
   /** What it printed besides replies, to explain a failed start. */
   get lastWords(): string {
-    return `${this.#replies.noise}\n${this.#stderr}`.trim();
+    return `${this.#replies.noise}\n${this.child.lastWords}`.trim();
   }
 
   /**
@@ -107,21 +107,11 @@ export class InterpreterProcess<Host extends Enclosure = Enclosure> implements I
   request(word: (id: number) => string, interim?: InterimReply): Promise<string> {
     return new Promise((resolve, reject) => {
       if (this.loss) throw this.loss.cause;
-      this.#lastId = (this.#lastId % MAX_ID) + 1;
-      const id = this.#lastId;
+      const id = this.#nextId();
       this.#wire.send(word(id));
       this.#pending.add({ id, interim, resolve, reject });
       this.child.hold();
     });
-  }
-
-  /**
-   * Stops or restarts the reading of replies.
-   *
-   * @param paused - Whether to stop.
-   */
-  setPaused(paused: boolean): void {
-    this.#wire.setPaused(paused);
   }
 
   /**
@@ -136,14 +126,12 @@ export class InterpreterProcess<Host extends Enclosure = Enclosure> implements I
     content: Iterable<string> | Uint8Array,
     extension: string,
   ): Promise<ScriptFile> {
-    const name = `script-${++this.#files}.${extension.replace(/^\./, "")}`;
-    const path = join(this.enclosure.folder, name);
-    const remove = (): Promise<void> => rm(path).catch(() => {});
-    await writeFile(path, content, { flag: "wx", mode: 0o600 }).catch(async (error) => {
-      await remove();
-      throw error;
-    });
-    return { path, remove };
+    const { folder } = this.enclosure;
+    // The folder is the machine's, whose separator may not be the host's.
+    const separator = folder.startsWith("/") ? "/" : "\\";
+    const path = `${folder}${separator}script-${this.#nextId()}.${extension.replace(/^\./, "")}`;
+    await this.#launcher.writeFile(path, content);
+    return { path, remove: async () => this.#launcher.removeFile(path) };
   }
 
   /**
@@ -153,7 +141,7 @@ export class InterpreterProcess<Host extends Enclosure = Enclosure> implements I
    */
   abandon(cause: Error): void {
     this.#fault ??= cause;
-    this.child.process.kill("SIGKILL");
+    void this.child.kill();
   }
 
   /**
@@ -169,11 +157,12 @@ export class InterpreterProcess<Host extends Enclosure = Enclosure> implements I
   /**
    * Fails all that waits.
    *
-   * @param code - The interpreter's exit code.
+   * @param exit - The interpreter's exit code, or why its machine lost sight of it.
    */
-  #lose(code: number): void {
-    const cause = this.#fault ?? new SessionBrokenError(`the shell ended with code ${code}`);
-    this.loss = { cause, code: this.#fault ? null : code };
+  #lose(exit: number | Error): void {
+    const fault = this.#fault ?? (exit instanceof Error ? exit : undefined);
+    const cause = fault ?? new SessionBrokenError(`the shell ended with code ${exit}`);
+    this.loss = { cause, code: fault ? null : (exit as number) };
     this.onLoss?.(this.loss);
     for (const pending of this.#pending.takeAll()) pending.reject(cause);
   }

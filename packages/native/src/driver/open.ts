@@ -1,17 +1,17 @@
-import { statSync } from "node:fs";
 import { SessionBrokenError, SessionStartupError, ShellError } from "@shell-next/core";
 import { type Driver, type DriverContext, toError } from "@shell-next/core/driver";
 import type { Enclosure } from "@shell-next/core/platform";
 import type { Dialect } from "../dialect/dialect.js";
-import { startChild } from "./child.js";
+import type { Launcher } from "../machine/machine.js";
 import { createDriver, tearDown } from "./driver.js";
 import { mergeEnvironment } from "./environment.js";
-import { findExecutable } from "./executable.js";
-import { InterpreterProcess } from "./interpreter-process.js";
+import type { InterpreterProcess } from "./interpreter-process.js";
+import { launcherOf, startInterpreter } from "./start.js";
 
 /**
  * Checks what `spawn` would report as one and the same ENOENT.
  *
+ * @param launcher - The machine.
  * @param executable - The interpreter's name or path.
  * @param cwd - The session's first folder.
  * @param env - The session's environment.
@@ -19,14 +19,15 @@ import { InterpreterProcess } from "./interpreter-process.js";
  * @throws A `SessionStartupError` that names what is missing.
  */
 async function locate(
+  launcher: Launcher,
   executable: string,
   cwd: string | undefined,
   env: Readonly<Record<string, string>>,
 ): Promise<string> {
-  if (cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+  if (cwd !== undefined && !(await launcher.isFolder(cwd))) {
     throw new SessionStartupError(`cwd ${JSON.stringify(cwd)} is not a folder`);
   }
-  const file = await findExecutable(executable, env);
+  const file = await launcher.findExecutable(executable, env);
   if (file) return file;
   throw new SessionStartupError(
     `${JSON.stringify(executable)} was not found, or may not be run; install it or set \`executable\``,
@@ -52,21 +53,14 @@ export async function openNativeDriver<Host extends Enclosure>(
   signal.addEventListener("abort", abort);
   try {
     const platform = await dialect.platform();
-    const inherited = context.inheritEnv ? process.env : {};
+    enclosure = await platform.open(signal);
+    const launcher = launcherOf(enclosure);
+    const inherited = context.inheritEnv ? launcher.environment : {};
     const env = mergeEnvironment(inherited, context.env, platform.caseInsensitiveEnvironment);
-    const file = await locate(dialect.executable, cwd, env);
-    enclosure = await platform.open();
+    const file = await locate(launcher, dialect.executable, cwd, env);
     const launch = await dialect.launch(enclosure, env);
-    const stream = launch.wire ? "ignore" : "pipe";
-    const child = await startChild(file, launch.args, {
-      ...enclosure.launchOptions,
-      cwd,
-      env: launch.env,
-      stdio: [stream, stream, "pipe"],
-      windowsVerbatimArguments: launch.verbatimArguments,
-    });
-    interpreter = new InterpreterProcess(child, enclosure, launch.wire);
-    await enclosure.adopt(interpreter.pid);
+    const { args, wire } = launch;
+    interpreter = await startInterpreter(enclosure, { file, args, cwd, env: launch.env, wire });
     signal.throwIfAborted();
     return createDriver(interpreter, await launch.connect(interpreter), context);
   } catch (cause) {

@@ -1,125 +1,135 @@
-import { mkdirSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { resolve } from "node:path";
-import { type Awaitable, toError } from "@shell-next/core/driver";
-import type {
-  Enclosure,
-  LaunchOptions,
-  OutputChannel,
-  OutputSink,
-} from "@shell-next/core/platform";
+import { SessionStartupError } from "@shell-next/core";
+import type { Awaitable } from "@shell-next/core/driver";
+import type { Enclosure, InputChannel, LaunchOptions, OutputSink } from "@shell-next/core/platform";
 import { randomDigits } from "../driver/random.js";
-import { FifoPool } from "./fifo/pool.js";
-import type { FifoWriter } from "./fifo/writer.js";
-import { Family } from "./processes/family.js";
-import { type KillReport, killAll, signalProcess } from "./processes/kill.js";
-import { PosixScope } from "./processes/scope.js";
-import type { ProcessTable } from "./processes/table.js";
-import { Watcher } from "./watcher.js";
+import type { FlushableOutput } from "../machine/channels.js";
+import type { Machine, MachineConnection } from "../machine/machine.js";
+import { type KillReport, killAll } from "./processes/kill.js";
+import { PosixScope, type ScopeOrigin } from "./processes/scope.js";
+import { SessionProcesses } from "./processes/session-processes.js";
 
 /** Digits that tell one session's marks from another's. */
 const SESSION_DIGITS = 9;
 
-/** What differs between POSIX platforms. */
-export interface PosixSettings {
-  readonly table: ProcessTable;
-  /** Whether the interpreter marks each command's processes itself, with `markOf`. */
-  readonly marksItself: boolean;
-}
+/** The last serial before they start again, so that one always fits in a mark. */
+const MAX_SERIAL = 999_999_999;
 
-/** One interpreter's OS session, FIFOs, watcher and private folder. */
+/**
+ * One session's interpreters, processes and pipes on a machine. Each interpreter leads an OS session,
+ * and marks each command's processes itself.
+ */
 export class PosixEnclosure implements Enclosure {
+  readonly machine: MachineConnection;
   readonly folder: string;
   readonly nullDevice = "/dev/null";
   readonly launchOptions: LaunchOptions = { detached: true, windowsHide: true };
   /** The session's own mark. A command's is greater by its serial. */
   readonly mark: string;
-  readonly #marksItself: boolean;
-  readonly #watcher: Watcher;
-  readonly #family: Family;
-  readonly #pool: FifoPool;
+  readonly #processes: SessionProcesses;
   #serial = 0;
+  #newestInterpreter = 0;
 
   /**
-   * Starts the watcher first, so that the folder is never unguarded.
+   * Connects to a machine.
    *
-   * @param settings - The platform's settings.
+   * @param machine - The machine.
+   * @param signal - Gives up.
    * @returns The enclosure.
-   * @throws The system's error if the watcher or the folder cannot be made.
    */
-  static async open(settings: PosixSettings): Promise<PosixEnclosure> {
+  static async open(machine: Machine, signal?: AbortSignal): Promise<PosixEnclosure> {
     const prefix = randomDigits(SESSION_DIGITS);
-    const folder = resolve(tmpdir(), `shell-next-${randomDigits(SESSION_DIGITS + 3)}`);
-    const watcher = await Watcher.start(folder, prefix);
-    try {
-      const family = new Family(settings.table, prefix);
-      mkdirSync(folder, 0o700);
-      return new PosixEnclosure(folder, watcher, family, settings);
-    } catch (error) {
-      await watcher.dismiss();
-      throw error;
-    }
+    return new PosixEnclosure(new SessionProcesses(await machine.connect(prefix, signal), prefix));
   }
 
   /**
-   * Joins the parts.
+   * Starts with no interpreter.
    *
-   * @param folder - The private folder.
-   * @param watcher - Its guard.
-   * @param family - Finds the processes.
-   * @param settings - The platform's settings.
+   * @param processes - Finds the session's processes on its machine.
    */
-  private constructor(folder: string, watcher: Watcher, family: Family, settings: PosixSettings) {
-    this.folder = folder;
-    this.mark = family.mark(0);
-    this.#watcher = watcher;
-    this.#family = family;
-    this.#marksItself = settings.marksItself;
-    this.#pool = new FifoPool(folder, watcher);
+  private constructor(processes: SessionProcesses) {
+    this.machine = processes.machine;
+    this.folder = processes.machine.folder;
+    this.mark = processes.mark(0);
+    this.#processes = processes;
   }
 
   /**
-   * Takes charge of the interpreter.
+   * Takes charge of one more interpreter.
    *
    * @param pid - The leader of a new OS session.
    */
-  async adopt(pid: number): Promise<void> {
-    this.#family.leader = pid;
-    this.#watcher.guard(pid);
-    if (!this.#marksItself) await this.#watcher.markInterpreter(this.mark);
+  adopt(pid: number): void {
+    this.#newestInterpreter = pid;
+    this.#processes.adopt(pid);
   }
 
   /**
-   * Lends a FIFO. It may be opened any number of times until `finish`.
+   * Notes that an interpreter has exited. What it started stays in the enclosure.
+   *
+   * @param pid - The interpreter.
+   */
+  retire(pid: number): void {
+    this.#processes.interpreters.delete(pid);
+  }
+
+  /**
+   * Checks that the process that was started is the shell itself, as stops must signal the shell.
+   *
+   * @param pid - The process that was started.
+   * @param reportedPid - What the shell says that its own id is.
+   * @throws {SessionStartupError} When they differ.
+   */
+  checkInterpreter(pid: number, reportedPid: number): void {
+    if (pid === reportedPid) return;
+    throw new SessionStartupError(
+      `\`executable\` started process ${pid}, but the shell says that it is ${reportedPid}, so its commands could not be stopped; a wrapper must \`exec\` the shell, in the same PID namespace`,
+    );
+  }
+
+  /**
+   * Numbers a request or a command.
+   *
+   * @returns A number that no other has, whichever interpreter it is for.
+   */
+  nextSerial(): number {
+    this.#serial = (this.#serial % MAX_SERIAL) + 1;
+    return this.#serial;
+  }
+
+  /**
+   * Lends a pipe. It may be opened any number of times until `finish`.
    *
    * @param sink - Receives the bytes.
    * @returns The channel.
    */
-  openOutput(sink: OutputSink): Awaitable<OutputChannel> {
-    return this.#pool.openOutput(sink);
+  openOutput(sink: OutputSink): Awaitable<FlushableOutput> {
+    return this.machine.openOutput(sink);
   }
 
   /**
-   * Lends a FIFO. A write to a full one waits for `release`, even if its reader has left.
+   * Lends a pipe. A write to a full one waits for `release`, even if its reader has left.
    *
    * @returns The channel.
    */
-  openInput(): Promise<FifoWriter> {
-    return this.#pool.openInput();
+  openInput(): Awaitable<InputChannel> {
+    return this.machine.openInput();
   }
 
   /**
    * Follows the next command.
    *
-   * @param lastPid - The newest process that is not the command's, if the interpreter knows it.
-   * @param serial - What the interpreter has added to `mark` for it, if that does the counting.
+   * @param origin - Its interpreter and mark. By default, the newest interpreter and a new mark.
    * @returns Its scope.
    */
-  watchCommand(
-    lastPid: number = this.#family.table.lastPid(),
-    serial: number = ++this.#serial,
-  ): PosixScope {
-    return new PosixScope(this.#family, { serial, lastPid });
+  watchCommand(origin?: ScopeOrigin): PosixScope {
+    return new PosixScope(
+      this.#processes,
+      origin ?? {
+        interpreter: this.#newestInterpreter,
+        serial: this.nextSerial(),
+        lastPid: this.machine.processes.lastPid(),
+      },
+    );
   }
 
   /**
@@ -130,7 +140,8 @@ export class PosixEnclosure implements Enclosure {
    * @returns Its scope.
    */
   watchJob(pid: number, command?: PosixScope): PosixScope {
-    return new PosixScope(this.#family, { serial: command?.origin.serial ?? 0, root: pid });
+    const origin = command?.origin ?? { interpreter: this.#newestInterpreter, serial: 0 };
+    return new PosixScope(this.#processes, { ...origin, root: pid });
   }
 
   /**
@@ -140,48 +151,37 @@ export class PosixEnclosure implements Enclosure {
    * @returns The mark, where processes can carry one.
    */
   markOf(scope: PosixScope): string | undefined {
-    return this.#family.table.hasMarks ? this.#family.mark(scope.origin.serial) : undefined;
+    return this.machine.processes.hasMarks ? this.#processes.mark(scope.origin.serial) : undefined;
   }
 
   /**
-   * Ends every process. The interpreter is killed after the first look, while its children still
-   * show their descent, and before any of them.
+   * Ends every process. The interpreters are killed after the first look, while their children still
+   * show their descent, and before any of those.
    *
    * @param graceMs - How long the others may take over TERM.
    * @returns What a check then found.
    */
   async terminate(graceMs: number = 0): Promise<KillReport> {
-    const family = this.#family;
+    const processes = this.#processes;
     let wasRunning = false;
-    const report = await killAll(async () => {
-      const members = await family.list();
-      const interpreter = members.find((member) => member.pid === family.leader);
-      if (interpreter) signalProcess(interpreter.pid, "SIGKILL");
-      wasRunning ||= interpreter !== undefined;
-      return members;
-    }, graceMs);
-    if (report.contained) {
-      family.leader = undefined;
-      this.#watcher.guard(undefined);
-    }
+    const list = async (): Promise<number[]> => {
+      const { members } = await processes.list();
+      const running = [...processes.interpreters].filter((pid) => members.has(pid));
+      await this.machine.signal(running.map((pid) => [pid, "SIGKILL"]));
+      wasRunning ||= running.length > 0;
+      return [...members.keys()];
+    };
+    const report = await killAll(this.machine, list, graceMs);
+    if (report.contained) processes.clear();
     return { ...report, forced: report.forced || wasRunning };
   }
 
   /**
-   * Closes the FIFOs, removes the folder and dismisses the watcher.
+   * Closes the pipes, removes the folder and dismisses the watcher.
    *
    * @returns What could not be removed.
    */
-  async dispose(): Promise<readonly Error[]> {
-    this.#pool.close();
-    try {
-      // The folder holds a few small files, which go sooner than the thread pool would answer.
-      rmSync(this.folder, { recursive: true, force: true, maxRetries: 3, retryDelay: 1 });
-      return [];
-    } catch (error) {
-      return [toError(error)];
-    } finally {
-      await this.#watcher.dismiss();
-    }
+  dispose(): Promise<readonly Error[]> {
+    return this.machine.close();
   }
 }

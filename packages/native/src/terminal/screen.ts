@@ -1,19 +1,19 @@
-import { randomInt } from "node:crypto";
-import { writeFile } from "node:fs/promises";
-import type { Readable } from "node:stream";
 import type { CommandObserver } from "@shell-next/core/driver";
-import { TERMINAL_FLAGS, type TerminalEnds } from "./pseudoterminal.js";
+import { randomDigits } from "../driver/random.js";
+import type { Terminal } from "../machine/channels.js";
 
 /** Milliseconds to wait for the last bytes of a terminal that Ctrl-S may have stopped for good. */
 const FLUSH_LIMIT_MS: number = 1000;
+
+/** Random digits in a flush's mark, so that no output holds it by chance. */
+const MARK_DIGITS = 28;
 
 /** What a terminal's output is reported to. */
 export type ScreenObserver = Pick<CommandObserver, "output" | "ended">;
 
 /** A terminal's output. */
 export class Screen {
-  readonly #path: string;
-  readonly #output: Readable;
+  readonly #terminal: Terminal;
   /** Undefined once the output has ended, or is ignored. */
   #observer: ScreenObserver | undefined;
   /** Written to the terminal by `flush`, and never delivered. Digits pass every output mode. */
@@ -26,17 +26,16 @@ export class Screen {
   /**
    * Starts delivering.
    *
-   * @param ends - The terminal.
+   * @param terminal - The terminal.
    * @param observer - Gets the `terminal` stream.
    */
-  constructor(ends: TerminalEnds, observer: ScreenObserver) {
-    this.#path = ends.path;
+  constructor(terminal: Terminal, observer: ScreenObserver) {
+    this.#terminal = terminal;
     this.#observer = observer;
-    this.#output = (ends.screen.stdout as Readable).on("data", (data) => this.#take(data));
-    ends.screen.on("close", (_, signal) => {
+    terminal.output.on("data", (data) => this.#take(data));
+    void terminal.ended.then((error) => {
       this.#endFlush?.();
-      if (signal === null) this.#observer?.ended("terminal", "eof");
-      else this.#observer?.ended("terminal", "failed", new Error(`The relay got ${signal}`));
+      this.#observer?.ended("terminal", error ? "failed" : "eof", error);
       this.ignore();
     });
   }
@@ -47,8 +46,8 @@ export class Screen {
    * @param paused - Which.
    */
   setPaused(paused: boolean): void {
-    if (paused && !this.#flushed) this.#output.pause();
-    else this.#output.resume();
+    if (paused && !this.#flushed) this.#terminal.output.pause();
+    else this.#terminal.output.resume();
   }
 
   /**
@@ -59,7 +58,7 @@ export class Screen {
   async flush(): Promise<void> {
     if (this.#observer === undefined) return;
     this.#flushed ??= new Promise((resolve) => {
-      const mark = `${randomInt(1e13, 1e14)}${randomInt(1e13, 1e14)}`;
+      const mark = randomDigits(MARK_DIGITS);
       const timer = setTimeout(() => this.#endFlush?.(), FLUSH_LIMIT_MS);
       this.#mark = mark;
       this.#endFlush = () => {
@@ -70,9 +69,9 @@ export class Screen {
         if (text) this.#take(Buffer.from(text, "latin1"));
         resolve();
       };
-      this.#output.resume();
+      this.#terminal.output.resume();
       // This fails only on a terminal that has been hung up, whose output then ends.
-      void Promise.allSettled([writeFile(this.#path, mark, { flag: TERMINAL_FLAGS })]);
+      void Promise.allSettled([this.#terminal.print(mark)]);
     });
     await this.#flushed;
   }

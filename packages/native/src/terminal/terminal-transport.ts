@@ -1,9 +1,9 @@
-import type { Writable } from "node:stream";
 import type { TerminalSize } from "@shell-next/core";
 import type { StreamPaths, Transport } from "../dialect/transport.js";
-import { loadAddon } from "./addon.js";
+import { openPseudoterminal } from "../local/terminal/pseudoterminal.js";
+import type { Terminal } from "../machine/channels.js";
+import type { MachineConnection } from "../machine/machine.js";
 import { Keyboard } from "./keyboard.js";
-import { Pseudoterminal } from "./pseudoterminal.js";
 import { Screen, type ScreenObserver } from "./screen.js";
 
 /**
@@ -13,18 +13,26 @@ import { Screen, type ScreenObserver } from "./screen.js";
 export class TerminalTransport implements Transport {
   #size: TerminalSize;
   readonly #observer: ScreenObserver;
-  readonly #terminal = new Pseudoterminal();
+  readonly #machine: Pick<MachineConnection, "openTerminal">;
+  #terminal: Terminal | undefined;
   readonly #keyboard = new Keyboard();
   #screen: Screen | undefined;
 
   /**
-   * Does no I/O.
+   * Keeps the settings until `open`.
    *
    * @param size - The terminal's first size.
    * @param stdin - False when every read is to see the end of input.
    * @param observer - Gets the `terminal` stream.
+   * @param machine - Makes the terminal. The default is the host itself.
    */
-  constructor(size: TerminalSize, stdin: boolean, observer: ScreenObserver) {
+  constructor(
+    size: TerminalSize,
+    stdin: boolean,
+    observer: ScreenObserver,
+    machine: Pick<MachineConnection, "openTerminal"> = { openTerminal: openPseudoterminal },
+  ) {
+    this.#machine = machine;
     this.#size = size;
     this.#observer = observer;
     if (!stdin) void this.#keyboard.close();
@@ -37,10 +45,11 @@ export class TerminalTransport implements Transport {
    * @throws {CapabilityError} When the optional package is not installed.
    */
   async open(): Promise<StreamPaths> {
-    const ends = await this.#terminal.open(await loadAddon(), this.#size);
-    this.#screen = new Screen(ends, this.#observer);
-    this.#keyboard.attach(ends.keyboard.stdin as Writable);
-    return { stdin: ends.path, stdout: ends.path, stderr: undefined };
+    const terminal = await this.#machine.openTerminal(this.#size);
+    this.#terminal = terminal;
+    this.#screen = new Screen(terminal, this.#observer);
+    this.#keyboard.attach(terminal.input);
+    return { stdin: terminal.path, stdout: terminal.path, stderr: undefined };
   }
 
   /** Says that the command is in the terminal's foreground. No key is typed before that. */
@@ -79,13 +88,13 @@ export class TerminalTransport implements Transport {
    */
   resize(size: TerminalSize): void {
     this.#size = size;
-    this.#terminal.resize(size);
+    this.#terminal?.resize(size);
   }
 
   /** Says that the command has ended. */
   finish(): void {
     this.#keyboard.end();
-    this.#terminal.letGo();
+    this.#terminal?.letGo();
   }
 
   /** Waits until all that has been written so far is delivered, even when paused. */
@@ -98,6 +107,6 @@ export class TerminalTransport implements Transport {
     this.finish();
     await this.flush();
     this.#screen?.ignore();
-    await this.#terminal.close();
+    await this.#terminal?.close();
   }
 }

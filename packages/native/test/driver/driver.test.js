@@ -3,10 +3,12 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CapabilityError } from "@shell-next/core";
-import { findExecutable, openNativeDriver, PipeTransport, posixPlatform } from "@shell-next/native";
+import { openNativeDriver, PipeTransport, startInterpreter } from "@shell-next/native";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { needs } from "../../../../scripts/test/tools.js";
-import { startChild } from "../../src/driver/child.js";
+import { startChild } from "../../src/local/child.js";
+import { findExecutable } from "../../src/local/executable.js";
+import { posixPlatform } from "../support/posix-platform.js";
 
 const REQUEST = { streams: ["stdout"], stdin: false };
 const OBSERVER = { output() {}, ended() {} };
@@ -51,18 +53,14 @@ async function open({ signal = new AbortController().signal, connect, launch } =
 }
 
 describe("the native driver", needs("posix"), () => {
-  test("matches replies to requests, and holds them back while paused", async () => {
+  test("matches replies to requests", async () => {
     const { interpreter } = await open();
     const reply = (id, body) => `echo '${interpreter.token}[${id}:${body}]${interpreter.token}'\n`;
     const seen = [];
-    interpreter.setPaused(true);
     const last = interpreter.request(
       (id) => reply(id + 1, "stray") + reply(id, "first") + reply(id, "last"),
       (body) => seen.push(body) < 2,
     );
-    await new Promise((resolve) => setTimeout(resolve, 50));
-    expect(seen).toEqual([]);
-    interpreter.setPaused(false);
     expect([await last, seen]).toEqual(["last", ["first", "last"]]);
   });
 
@@ -81,15 +79,50 @@ describe("the native driver", needs("posix"), () => {
     await command.release();
   });
 
-  test("passes on a dialect's failure, and its wish to hold output back", async () => {
+  test("passes on a dialect's failure", async () => {
     const { create } = await open();
-    const part = { execute: () => Promise.reject(new Error("fault")), setPaused: vi.fn() };
+    const part = { execute: () => Promise.reject(new Error("fault")) };
     const command = create(part);
     await command.prepare();
-    command.setPaused(true);
-    expect(part.setPaused).toHaveBeenCalledWith(true);
     await expect(command.execute()).rejects.toThrow("fault");
     await command.release();
+  });
+
+  test("reports why the machine lost sight of the interpreter", async () => {
+    const cut = new Error("the link was cut");
+    const launch = ({ machine }) => {
+      const { spawn } = machine;
+      machine.spawn = async (request) => {
+        const child = await spawn(request);
+        return Object.assign(child, { exited: child.exited.then(() => cut) });
+      };
+    };
+    const { interpreter } = await open({ launch });
+    await expect(interpreter.request(() => "exit 3\n")).rejects.toBe(cut);
+    expect(interpreter.loss).toEqual({ cause: cut, code: null });
+  });
+
+  test("numbers the requests of all of an enclosure's interpreters together", async () => {
+    const { interpreter } = await open();
+    const second = await startInterpreter(interpreter.enclosure, {
+      file: interpreter.file,
+      args: [],
+      env: {},
+    });
+    const idOf = (each) => each.request((id) => `echo '${each.token}[${id}:${id}]${each.token}'\n`);
+    expect([await idOf(interpreter), await idOf(second), await idOf(interpreter)]).toEqual([
+      "1",
+      "2",
+      "3",
+    ]);
+    await second.child.kill();
+  });
+
+  test("kills an interpreter that its enclosure cannot adopt", async () => {
+    const adopt = vi.fn().mockRejectedValue(new Error("refused"));
+    const starting = startInterpreter({ adopt }, { file: "/bin/sh", args: [], env: {} });
+    await expect(starting).rejects.toThrow("refused");
+    expect(() => process.kill(adopt.mock.calls[0][0], 0)).toThrow("ESRCH");
   });
 
   test("lets go of a command that never answers", async () => {

@@ -1,10 +1,9 @@
 import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { needs } from "../../../../scripts/test/tools.js";
-import { posixPlatform } from "../../src/posix/platform.js";
-import { procTable } from "../../src/posix/processes/proc-table.js";
-import { psTable } from "../../src/posix/processes/ps-table.js";
-import { openFamily, runs, sleeper } from "./processes/support/families.js";
+import { psTable } from "../../src/local/ps-table.js";
+import { openShell, runs, sleeper, startShell } from "../support/enclosed-shell.js";
+import { posixPlatform } from "../support/posix-platform.js";
 
 vi.mock("node:fs", { spy: true });
 afterEach(() => vi.unstubAllEnvs());
@@ -13,10 +12,10 @@ const children = () => readFileSync(`/proc/self/task/${process.pid}/children`, "
 
 describe("a POSIX enclosure", needs("linux", "bash"), () => {
   test.each([
-    ["/proc", procTable],
+    ["/proc", undefined],
     ["ps", psTable],
   ])("ends orphans and other process groups, with %s", async (_, table) => {
-    const { enclosure, shell, ask } = await openFamily({ table });
+    const { enclosure, shell, ask } = await openShell({ table });
     const pids = [
       shell.pid,
       await ask(`(${sleeper()} &)`),
@@ -28,16 +27,35 @@ describe("a POSIX enclosure", needs("linux", "bash"), () => {
     expect(await enclosure.terminate()).toEqual({ contained: true, forced: false });
   });
 
-  test("ends a daemon of an interpreter that knows nothing of marks", async () => {
-    const { enclosure, ask } = await openFamily({ marksItself: false });
-    const daemon = await ask(`(setsid env -i ${sleeper()} &)`);
+  test("kills one interpreter and its command, and no job or other interpreter", async () => {
+    const { enclosure, shell, ask } = await openShell();
+    const job = await ask(
+      `ulimit -Sx ${enclosure.markOf(enclosure.watchCommand())}; ${sleeper()} &`,
+    );
+    const scope = enclosure.watchCommand();
+    const own = await ask(`ulimit -Sx ${enclosure.markOf(scope)}; (setsid ${sleeper()} &)`);
+    const second = await startShell(enclosure);
+    const pids = [shell.pid, own, job, second.shell.pid, await second.ask(`${sleeper()} &`)];
+    expect(await scope.killWithInterpreter()).toMatchObject({ contained: true });
+    enclosure.retire(shell.pid);
+    expect(await Promise.all(pids.map(runs))).toEqual([false, false, true, true, true]);
+    expect((await scope.look()).interpreter).toBeUndefined();
     await enclosure.terminate();
-    expect(await runs(daemon)).toBe(false);
+    expect(await Promise.all(pids.map(runs))).not.toContain(true);
+  });
+
+  test("refuses a shell that is not the process that was started", async () => {
+    const { enclosure, shell, ask } = await openShell();
+    enclosure.checkInterpreter(shell.pid, await ask("echo $$"));
+    const child = await ask("bash -c 'echo $$'");
+    expect(() => enclosure.checkInterpreter(shell.pid, child)).toThrow("must `exec` the shell");
   });
 
   test("goes on following its processes after a check has failed", async () => {
-    const list = vi.fn(procTable.list).mockRejectedValueOnce(new Error("no descriptors"));
-    const { enclosure, shell } = await openFamily({ table: { ...procTable, list } });
+    const { enclosure, shell } = await openShell();
+    vi.spyOn(enclosure.machine.processes, "list").mockRejectedValueOnce(
+      new Error("no descriptors"),
+    );
     expect((await enclosure.terminate()).contained).toBe(false);
     expect((await enclosure.terminate()).contained).toBe(true);
     expect(await runs(shell.pid)).toBe(false);

@@ -36,7 +36,10 @@ const hostSource = (name, from) => `
   import { ${name} } from ${JSON.stringify(from)};
   process.stdin.resume();
   const enclosure = await ${name}.open();
-  const child = spawn(process.execPath, [${JSON.stringify(SPAWNER)}], enclosure.launchOptions);
+  // On POSIX an interpreter marks its processes itself.
+  const marker = enclosure.mark ? ["prlimit", "--locks=" + enclosure.mark + ":"] : [];
+  const [file, ...args] = [...marker, process.execPath, ${JSON.stringify(SPAWNER)}];
+  const child = spawn(file, args, enclosure.launchOptions);
   await enclosure.adopt(child.pid);
   await enclosure.openOutput({ data() {}, end() {} });
   (await enclosure.openInput()).close();

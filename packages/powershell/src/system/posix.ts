@@ -6,7 +6,7 @@ export const POSIX: System = {
   caseInsensitiveEnvironment: false,
   // A program gets its controlling terminal from setsid(1), which macOS lacks.
   terminalMode: process.platform === "linux",
-  platform: async () => createPosixPlatform(true),
+  platform: async () => createPosixPlatform(),
   checkProgram() {},
   async recognize() {},
   wordProgram: (_, { executable, args }) => [executable, ...args],

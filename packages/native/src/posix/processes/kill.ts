@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { type Containment, toError } from "@shell-next/core/driver";
-import type { ProcessRow } from "./table.js";
+import type { MachineConnection } from "../../machine/machine.js";
 
 /** Milliseconds to wait for killed processes to go. Only one stuck in the kernel takes longer. */
 const KILL_WAIT_MS = 2000;
@@ -18,21 +18,6 @@ export interface KillReport extends Containment {
 }
 
 /**
- * Signals one process.
- *
- * @param pid - Its id.
- * @param signal - The signal, or 0 only to ask.
- * @returns False if this user may not. A process that has gone counts as signalled.
- */
-export function signalProcess(pid: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(pid, signal);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code !== "EPERM";
-  }
-}
-
-/**
  * Waits between two looks at processes, longer each time.
  *
  * @param round - How many looks there have been, less one.
@@ -45,34 +30,36 @@ export function pause(round: number): Promise<void> {
 /**
  * Ends processes, and those that they start meanwhile, until a look finds none.
  *
+ * @param machine - Where they run.
  * @param list - Finds them, parents first, so that no shell outlives the child it waits for.
  * @param graceMs - How long they may take over TERM before they get KILL.
  * @returns What the last look found. Never rejects.
  */
 export async function killAll(
-  list: () => Promise<readonly ProcessRow[]>,
+  machine: Pick<MachineConnection, "signal">,
+  list: () => Promise<readonly number[]>,
   graceMs: number,
 ): Promise<KillReport> {
   let forced = false;
   try {
-    let rows = await list();
-    const isForeign = rows.some((row) => !signalProcess(row.pid, 0));
+    let pids = await list();
+    const send = async (signal: NodeJS.Signals | 0): Promise<number> =>
+      (await machine.signal(pids.map((pid) => [pid, signal]))).length;
+    const isForeign = pids.length > 0 && (await send(0)) > 0;
     const patience = Math.max(graceMs, isForeign ? RELAY_WAIT_MS : 0);
     const start = performance.now();
-    for (let round = 0; rows.length > 0; round++) {
+    for (let round = 0; pids.length > 0; round++) {
       const late = performance.now() - start - patience;
       if (late >= 0) {
-        const reached = rows.filter((row) => signalProcess(row.pid, "SIGKILL"));
-        if ((forced && reached.length === 0) || (forced && late > KILL_WAIT_MS)) break;
+        const denied = await send("SIGKILL");
+        if (forced && (denied === pids.length || late > KILL_WAIT_MS)) break;
         forced = true;
-      } else if (round === 0) {
-        for (const row of rows) signalProcess(row.pid, "SIGTERM");
-      }
+      } else if (round === 0) await send("SIGTERM");
       await pause(round);
-      rows = await list();
+      pids = await list();
     }
-    if (rows.length === 0) return { contained: true, forced };
-    throw new Error(`Processes could not be ended: ${rows.map((row) => row.pid).join(", ")}`);
+    if (pids.length === 0) return { contained: true, forced };
+    throw new Error(`Processes could not be ended: ${pids.join(", ")}`);
   } catch (error) {
     return { contained: false, forced, errors: [toError(error)] };
   }

@@ -1,11 +1,14 @@
 import { constants } from "node:os";
 import type { Containment } from "@shell-next/core/driver";
 import type { ProcessScope } from "@shell-next/core/platform";
-import type { Family, Member } from "./family.js";
-import { killAll, signalProcess } from "./kill.js";
+import type { ProcessRow, Signal } from "../../machine/processes.js";
+import { killAll } from "./kill.js";
+import type { Listing, SessionProcesses } from "./session-processes.js";
 
 /** Where a scope's processes come from. */
 export interface ScopeOrigin {
+  /** The id of the interpreter that starts them. */
+  readonly interpreter: number;
   /** The number in the mark that the interpreter gives them, if it gives one. */
   readonly serial: number;
   /** For a command: the newest process that is not its own. */
@@ -17,9 +20,9 @@ export interface ScopeOrigin {
 /** One look at a scope. */
 export interface ScopeView {
   /** Undefined once it has ended. */
-  readonly interpreter: Member | undefined;
+  readonly interpreter: ProcessRow | undefined;
   /** Each after its parent. */
-  readonly members: readonly Member[];
+  readonly members: readonly ProcessRow[];
 }
 
 /**
@@ -36,7 +39,7 @@ export function hasSignal(mask: number | undefined, signal: NodeJS.Signals): boo
 /** The processes of one command or background job. */
 export class PosixScope implements ProcessScope {
   readonly origin: ScopeOrigin;
-  readonly #family: Family;
+  readonly #processes: SessionProcesses;
   readonly #began = performance.now();
   /** What the interpreter and its forks run, which is remembered if it dies. */
   #image: string | undefined;
@@ -45,13 +48,13 @@ export class PosixScope implements ProcessScope {
   #told: ReadonlyMap<number, string> | undefined;
 
   /**
-   * Notes the time, and does no I/O.
+   * Notes when the command began.
    *
-   * @param family - The session's processes.
+   * @param processes - The session's processes.
    * @param origin - How to tell this scope's from the others.
    */
-  constructor(family: Family, origin: ScopeOrigin) {
-    this.#family = family;
+  constructor(processes: SessionProcesses, origin: ScopeOrigin) {
+    this.#processes = processes;
     this.origin = origin;
   }
 
@@ -61,19 +64,14 @@ export class PosixScope implements ProcessScope {
    * @returns The interpreter and this scope's members.
    */
   async look(): Promise<ScopeView> {
-    const family = await this.#family.list();
-    const interpreter = family.find((member) => member.pid === this.#family.leader);
+    const listing = await this.#processes.list();
+    const { interpreter: pid, serial } = this.origin;
+    const interpreter = this.#processes.interpreters.has(pid)
+      ? listing.members.get(pid)
+      : undefined;
     this.#image ??= interpreter?.image;
-    const verdicts = new Map<number, boolean>();
-    for (const member of family) {
-      if (member === interpreter) continue;
-      const inherited = verdicts.get(member.parent) ?? this.#isOwnRoot(member);
-      verdicts.set(
-        member.pid,
-        member.serial > 0 ? member.serial === this.origin.serial : inherited,
-      );
-    }
-    return { interpreter, members: family.filter((member) => verdicts.get(member.pid)) };
+    const trees = listing.unmarked.filter(([root]) => this.#isOwnRoot(root, listing));
+    return { interpreter, members: [...trees.flat(), ...(listing.marked.get(serial) ?? [])] };
   }
 
   /**
@@ -82,7 +80,7 @@ export class PosixScope implements ProcessScope {
    * @param signal - The signal. Repeating it reaches only newcomers.
    */
   async signal(signal: "SIGINT" | "SIGTERM"): Promise<void> {
-    this.deliver(await this.look(), signal);
+    await this.deliver(await this.look(), signal);
   }
 
   /**
@@ -92,7 +90,8 @@ export class PosixScope implements ProcessScope {
    * @param view - The look.
    * @param signal - The signal.
    */
-  deliver(view: ScopeView, signal: "SIGINT" | "SIGTERM"): void {
+  async deliver(view: ScopeView, signal: "SIGINT" | "SIGTERM"): Promise<void> {
+    const batch: Signal[] = [];
     const told = signal === this.#signal ? this.#told : undefined;
     const spared = new Set<number>();
     for (const member of view.members) {
@@ -100,12 +99,21 @@ export class PosixScope implements ProcessScope {
       // A fork that is about to start its program notes a signal, and then forgets it.
       const forgot = told?.get(member.pid) === this.#image && member.image !== this.#image;
       if ((told?.has(member.pid) && !forgot) || spared.has(member.parent)) spared.add(member.pid);
-      else if (signalProcess(member.pid, this.#choose(member, signal))) {
-        signalProcess(member.pid, "SIGCONT");
-      }
+      else batch.push([member.pid, this.#choose(member, signal)], [member.pid, "SIGCONT"]);
     }
     this.#signal = signal;
     this.#told = new Map(view.members.map(({ pid, image }) => [pid, image]));
+    await this.#processes.machine.signal(batch);
+  }
+
+  /**
+   * Signals the members that are programs, and not the interpreter's own forks.
+   *
+   * @param signal - Any signal.
+   */
+  async signalPrograms(signal: NodeJS.Signals): Promise<void> {
+    const programs = (await this.look()).members.filter(({ image }) => image !== this.#image);
+    await this.#processes.machine.signal(programs.map(({ pid }) => [pid, signal]));
   }
 
   /**
@@ -123,15 +131,35 @@ export class PosixScope implements ProcessScope {
    * @returns What a check then found.
    */
   kill(): Promise<Containment> {
-    return killAll(async () => {
-      const { members } = await this.look();
-      this.#told = new Map(members.map(({ pid, image }) => [pid, image]));
-      return members;
-    }, 0);
+    return this.#kill(false);
+  }
+
+  /**
+   * Kills the interpreter, and then the members. What its earlier commands left lives on.
+   *
+   * @returns What a check then found.
+   */
+  killWithInterpreter(): Promise<Containment> {
+    return this.#kill(true);
   }
 
   /** Holds nothing, so has nothing to free. */
   release(): void {}
+
+  /**
+   * Kills until a look finds nothing.
+   *
+   * @param withInterpreter - Whether the interpreter goes too.
+   * @returns What that look found.
+   */
+  #kill(withInterpreter: boolean): Promise<Containment> {
+    const list = async (): Promise<number[]> => {
+      const { interpreter, members } = await this.look();
+      this.#told = new Map(members.map(({ pid, image }) => [pid, image]));
+      return [...(withInterpreter && interpreter ? [interpreter.pid] : []), ...this.#told.keys()];
+    };
+    return killAll(this.#processes.machine, list, 0);
+  }
 
   /**
    * Picks the signal that will end a member. After INT, a subshell would go on with its script, so
@@ -141,7 +169,7 @@ export class PosixScope implements ProcessScope {
    * @param signal - The signal that was asked for.
    * @returns The signal to send.
    */
-  #choose(member: Member, signal: NodeJS.Signals): NodeJS.Signals {
+  #choose(member: ProcessRow, signal: NodeJS.Signals): NodeJS.Signals {
     if (member.image !== this.#image) {
       return hasSignal(member.ignored, signal) ? "SIGTERM" : signal;
     }
@@ -153,13 +181,17 @@ export class PosixScope implements ProcessScope {
    * Judges an unmarked process that is an orphan or the interpreter's child.
    *
    * @param member - The process.
+   * @param listing - The look that found it.
    * @returns Whether it is the job's or in its group, or started after the command did.
    */
-  #isOwnRoot(member: Member): boolean {
+  #isOwnRoot(member: ProcessRow, listing: Listing): boolean {
     const { root, lastPid = 0 } = this.origin;
     if (this.#told?.has(member.pid)) return true;
     if (root !== undefined) return member.pid === root || member.session === root;
-    const lead = performance.now() - this.#began - member.age;
-    return Math.abs(lead) > this.#family.table.resolutionMs ? lead > 0 : member.pid > lastPid;
+    const { interpreters, machine } = this.#processes;
+    if (member.session !== this.origin.interpreter && interpreters.has(member.session))
+      return false;
+    const lead = listing.hostNow - this.#began - (listing.now - member.started);
+    return Math.abs(lead) > machine.processes.resolutionMs ? lead > 0 : member.pid > lastPid;
   }
 }

@@ -1,4 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
+import { signal } from "../../../src/local/machine.js";
 import { killAll } from "../../../src/posix/processes/kill.js";
 
 afterEach(() => vi.restoreAllMocks());
@@ -13,7 +14,7 @@ function pretend(pids, onSignal) {
     if (signal !== 0) sent.push(`${signal} ${pid}`);
     return true;
   });
-  return { sent, list: async () => [...alive].map((pid) => ({ pid })) };
+  return { sent, list: async () => [...alive] };
 }
 
 test("sudo gets TERM, and time to pass it on, before a child that may not be signalled", async () => {
@@ -21,12 +22,12 @@ test("sudo gets TERM, and time to pass it on, before a child that may not be sig
     if (pid === 11) return "EPERM";
     return signal === "SIGTERM" ? alive.clear() : undefined;
   });
-  expect(await killAll(list, 0)).toEqual({ contained: true, forced: false });
+  expect(await killAll({ signal }, list, 0)).toEqual({ contained: true, forced: false });
   expect(sent).toEqual(["SIGTERM 10"]);
 });
 
 test("a process that may not be signalled is not contained", async () => {
-  const report = await killAll(pretend([11], () => "EPERM").list, 0);
+  const report = await killAll({ signal }, pretend([11], () => "EPERM").list, 0);
   expect(report).toMatchObject({
     contained: false,
     errors: [{ message: expect.stringContaining("11") }],
@@ -35,7 +36,7 @@ test("a process that may not be signalled is not contained", async () => {
 
 test("a process that is stuck in the kernel is given up on", async () => {
   const { list } = pretend([10], () => undefined);
-  expect(await killAll(list, 0)).toMatchObject({ contained: false, forced: true });
+  expect(await killAll({ signal }, list, 0)).toMatchObject({ contained: false, forced: true });
 });
 
 test("a process that has just gone is no failure", async () => {
@@ -43,12 +44,12 @@ test("a process that has just gone is no failure", async () => {
     if (signal !== 0) alive.clear();
     return "ESRCH";
   });
-  expect((await killAll(list, 0)).contained).toBe(true);
+  expect((await killAll({ signal }, list, 0)).contained).toBe(true);
 });
 
 test("a check that fails is not containment", async () => {
   const error = new Error("no descriptors");
-  expect(await killAll(() => Promise.reject(error), 0)).toEqual({
+  expect(await killAll({ signal }, () => Promise.reject(error), 0)).toEqual({
     contained: false,
     forced: false,
     errors: [error],

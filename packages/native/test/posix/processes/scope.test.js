@@ -1,16 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { needs } from "../../../../../scripts/test/tools.js";
-import { procTable } from "../../../src/posix/processes/proc-table.js";
-import { psTable } from "../../../src/posix/processes/ps-table.js";
-import { membersOf, openFamily, runs, sleeper } from "./support/families.js";
+import { psTable } from "../../../src/local/ps-table.js";
+import { membersOf, openShell, runs, sleeper } from "../../support/enclosed-shell.js";
 
 const untilEmpty = (scope) =>
   vi.waitFor(async () => expect(await membersOf(scope)).toEqual([]), 30_000);
 
 describe("a command's scope", needs("linux", "bash"), () => {
   test("holds a daemon by its mark, and spares what an earlier command left", async () => {
-    const { enclosure, ask } = await openFamily();
+    const { enclosure, ask } = await openShell();
     const mark = (scope) => `ulimit -Sx ${enclosure.markOf(scope)}`;
     const earlier = await ask(`${mark(enclosure.watchCommand())}; ${sleeper()} &`);
     const scope = enclosure.watchCommand();
@@ -26,14 +25,14 @@ describe("a command's scope", needs("linux", "bash"), () => {
   });
 
   test.each([
-    ["/proc", procTable],
+    ["/proc", undefined],
     ["ps", psTable],
   ])("without marks, goes by start time and descent in %s", async (_, table) => {
-    const { enclosure, ask } = await openFamily({ table });
+    const { enclosure, shell, ask } = await openShell({ table });
     const old = await ask(`${sleeper()} &`);
-    await sleep(table.resolutionMs + 1100);
+    await sleep(enclosure.machine.processes.resolutionMs + 1100);
     const recent = await ask(`${sleeper()} &`);
-    const scope = enclosure.watchCommand(recent);
+    const scope = enclosure.watchCommand({ interpreter: shell.pid, serial: 1, lastPid: recent });
     const own = await ask(`(setsid ${sleeper()}; :) &`);
     const members = await membersOf(scope);
     expect([old, recent, own].map((pid) => members.includes(pid))).toEqual([false, false, true]);
@@ -43,8 +42,16 @@ describe("a command's scope", needs("linux", "bash"), () => {
     expect([await runs(own), await runs(recent)]).toEqual([false, true]);
   });
 
+  test("signals its programs alone when asked to", async () => {
+    const { enclosure, ask, next } = await openShell();
+    const scope = enclosure.watchCommand();
+    await ask(`(${sleeper()}; echo $?) &`);
+    await scope.signalPrograms("SIGHUP");
+    expect(await next()).toBe("129");
+  });
+
   test("a repeated signal reaches newcomers, but not a cleanup that is under way", async () => {
-    const { enclosure, ask, next } = await openFamily();
+    const { enclosure, ask, next } = await openShell();
     const scope = enclosure.watchCommand();
     const cleaning =
       'trap "sh -c \\"echo 1; sleep .5; echo 2\\"; exit" TERM; echo 0; while :; do sleep .01; done';
@@ -59,7 +66,7 @@ describe("a command's scope", needs("linux", "bash"), () => {
   });
 
   test("a fork that starts a program after its signal is signalled again", async () => {
-    const { enclosure, ask, next } = await openFamily();
+    const { enclosure, ask, next } = await openShell();
     const scope = enclosure.watchCommand();
     await ask(`(trap "exec ${sleeper().replace("$$", "1")}" PIPE; echo 0; while :; do :; done) &`);
     await scope.signal("SIGTERM");
@@ -74,7 +81,7 @@ describe("a command's scope", needs("linux", "bash"), () => {
     ["a subshell, which would go on after INT", "(echo 1; while :; do sleep 60; done) &"],
     ["a subshell that ignores PIPE", "(trap '' PIPE; echo 1; while :; do sleep 60; done) &"],
   ])("INT ends %s", async (_, code) => {
-    const { enclosure, ask } = await openFamily();
+    const { enclosure, ask } = await openShell();
     const scope = enclosure.watchCommand();
     await ask(code);
     await vi.waitFor(async () => {
@@ -86,7 +93,7 @@ describe("a command's scope", needs("linux", "bash"), () => {
 });
 
 test("a member that may not be signalled is passed over", needs("linux", "bash"), async () => {
-  const { enclosure, ask } = await openFamily();
+  const { enclosure, ask } = await openShell();
   const scope = enclosure.watchCommand();
   const pid = await ask(`${sleeper()} &`);
   const kill = vi.spyOn(process, "kill").mockImplementation(() => {
@@ -95,12 +102,15 @@ test("a member that may not be signalled is passed over", needs("linux", "bash")
   await scope.signal("SIGTERM");
   const calls = [...kill.mock.calls];
   kill.mockRestore();
-  expect([calls.map(([target]) => target), await membersOf(scope)]).toEqual([[pid], [pid]]);
+  expect([...new Set(calls.map(([target]) => target)), await membersOf(scope)]).toEqual([
+    pid,
+    [pid],
+  ]);
 });
 
 describe("a job's scope", needs("linux", "bash"), () => {
   test("lets its supervisor report, and its shell trap TERM", async () => {
-    const { enclosure, ask, next } = await openFamily();
+    const { enclosure, ask, next } = await openShell();
     const job = "(trap 'exit 9' TERM; echo $root; while :; do sleep .01; done)";
     const scope = enclosure.watchJob(await ask(`{ root=$BASHPID; ${job}; echo $?; } &`));
     await scope.signal("SIGINT");
@@ -108,7 +118,7 @@ describe("a job's scope", needs("linux", "bash"), () => {
   });
 
   test("is not contained until a child that outlives its killed parent has gone", async () => {
-    const { enclosure, ask } = await openFamily();
+    const { enclosure, ask } = await openShell();
     const child = await ask(`(${sleeper()}; :) &`);
     const scope = enclosure.watchJob(await ask("echo $!"));
     const { kill } = process;
@@ -121,7 +131,7 @@ describe("a job's scope", needs("linux", "bash"), () => {
   });
 
   test("holds the orphans in its own OS session, and nothing else", async () => {
-    const { enclosure, ask, next } = await openFamily({ marksItself: false });
+    const { enclosure, ask, next } = await openShell();
     const other = await ask(`${sleeper()} &`);
     const root = await ask(`setsid sh -c 'echo $$; (sleep 60 & echo $!); exec sleep 60' &`);
     const orphan = Number(await next());

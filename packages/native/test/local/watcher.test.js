@@ -5,12 +5,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { needs } from "../../../../scripts/test/tools.js";
-import { startChild } from "../../src/driver/child.js";
 import { randomDigits } from "../../src/driver/random.js";
-import { Watcher } from "../../src/posix/watcher.js";
-import { runs, sleeper } from "./processes/support/families.js";
+import { startChild } from "../../src/local/child.js";
+import { Watcher } from "../../src/local/watcher.js";
+import { runs, sleeper } from "../support/enclosed-shell.js";
 
-vi.mock("../../src/driver/child.js", { spy: true });
+vi.mock("../../src/local/child.js", { spy: true });
 
 async function start() {
   const folder = mkdtempSync(join(tmpdir(), "watcher-"));
@@ -78,7 +78,7 @@ describe("the watcher", needs("linux", "bash"), () => {
     const { watcher, folder, child } = await start();
     const pids = await lead(`${sleeper()} & :`);
     watcher.guard(pids[0]);
-    watcher.guard(undefined);
+    watcher.unguard(pids[0]);
     child.process.stdin.end();
     await vi.waitFor(() => expect(existsSync(folder)).toBe(false), 30_000);
     expect(await Promise.all(pids.map(runs))).toEqual([true, true]);

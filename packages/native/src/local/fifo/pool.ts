@@ -3,7 +3,8 @@ import { Socket } from "node:net";
 import { join } from "node:path";
 import { setImmediate, setTimeout } from "node:timers";
 import { type Awaitable, Roster } from "@shell-next/core/driver";
-import type { OutputChannel, OutputSink } from "@shell-next/core/platform";
+import type { OutputSink } from "@shell-next/core/platform";
+import type { FlushableOutput } from "../../machine/channels.js";
 import type { Watcher } from "../watcher.js";
 import { isIntact, openForSocket, READ_END, WRITE_END } from "./descriptor.js";
 import { FifoReader, type ReaderOwner } from "./reader.js";
@@ -61,7 +62,7 @@ export class FifoPool implements ReaderOwner {
    * @param sink - Receives the bytes.
    * @returns The channel, at once when a reader is idle.
    */
-  openOutput(sink: OutputSink): Awaitable<OutputChannel> {
+  openOutput(sink: OutputSink): Awaitable<FlushableOutput> {
     for (let reader = this.#idle.pop(); reader; reader = this.#idle.pop()) {
       if (isIntact(reader.path)) return this.#lend(reader, sink);
       reader.close();
@@ -137,7 +138,7 @@ export class FifoPool implements ReaderOwner {
    * @param sink - Receives the bytes.
    * @returns The channel.
    */
-  #lend(reader: FifoReader, sink: OutputSink): OutputChannel {
+  #lend(reader: FifoReader, sink: OutputSink): FlushableOutput {
     this.listenSoon(reader);
     return reader.lend(sink);
   }

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import type { ProcessTable } from "./table.js";
+import type { ProcessTable } from "../machine/processes.js";
 
 /** The columns to list, all of which both macOS and procps know. */
 const COLUMNS: readonly string[] = ["pid", "ppid", "pgid", "state", "etime", "args"];
@@ -12,21 +12,27 @@ const ROW = /^ *(\d+) +(\d+) +(\d+) +([^Z ])\S* +(?:(?:(\d+)-)?(\d+):)?(\d+):(\d
 export const psTable: ProcessTable = {
   resolutionMs: 2000,
   hasMarks: false,
-  glance: () => [],
+  hidesOthers: false,
   async list() {
     const args = ["-A", ...COLUMNS.flatMap((column) => ["-o", `${column}=`])];
     const { stdout } = await promisify(execFile)("/bin/ps", args, { maxBuffer: Infinity });
-    return [...stdout.matchAll(ROW)].map(
+    const now = performance.now();
+    const rows = [...stdout.matchAll(ROW)].map(
       ([, pid, parent, group, state, days = 0, hours = 0, minutes, seconds, image]) => ({
         pid: Number(pid),
         parent: Number(parent),
+        group: Number(group),
         session: Number(group),
-        asleep: state === "S" || state === "I",
-        age: (((+days * 24 + +hours) * 60 + Number(minutes)) * 60 + Number(seconds)) * 1000,
+        // macOS calls a process idle once it has slept for 20 seconds.
+        state: (state as string).replace("I", "S"),
+        started:
+          now - (((+days * 24 + +hours) * 60 + Number(minutes)) * 60 + Number(seconds)) * 1000,
         image: image as string,
+        mark: "",
       }),
     );
+    return { now, rows };
   },
-  markOf: () => "",
+  stdoutOf: async (pids) => pids.map(() => undefined),
   lastPid: () => 0,
 };

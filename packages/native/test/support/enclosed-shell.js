@@ -1,25 +1,32 @@
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { onTestFinished } from "vitest";
-import { PosixEnclosure } from "../../../../src/posix/enclosure.js";
-import { procTable } from "../../../../src/posix/processes/proc-table.js";
+import { localMachine } from "../../src/local/machine.js";
+import { PosixEnclosure } from "../../src/posix/enclosure.js";
+import { isRunning } from "./platform-rig.js";
 
 /** Whether a process runs. A zombie does not. */
-export async function runs(pid) {
-  return (await procTable.list()).some((row) => row.pid === pid);
-}
+export const runs = async (pid) => isRunning(pid);
 
 /**
  * Opens an enclosure with Bash as its interpreter. `ask` sends a line of code, and resolves to the
  * next line printed, as a number. Whatever is left is killed when the test ends.
  */
-export async function openFamily(settings = {}) {
-  const enclosure = await PosixEnclosure.open({ table: procTable, marksItself: true, ...settings });
+export async function openShell({ table } = {}) {
+  const connect = async (prefix) => {
+    const connection = await localMachine.connect(prefix);
+    return { ...connection, processes: table ?? connection.processes };
+  };
+  return startShell(await PosixEnclosure.open({ connect }), true);
+}
+
+/** Starts one more Bash in an enclosure. */
+export async function startShell(enclosure, ownsEnclosure = false) {
   const shell = spawn("bash", ["--norc"], { detached: true, stdio: ["pipe", "pipe", "ignore"] });
   onTestFinished(async () => {
     await enclosure.terminate();
     shell.kill("SIGKILL");
-    await enclosure.dispose();
+    if (ownsEnclosure) await enclosure.dispose();
   });
   await enclosure.adopt(shell.pid);
   const lines = createInterface(shell.stdout)[Symbol.asyncIterator]();

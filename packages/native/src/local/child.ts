@@ -1,16 +1,11 @@
-import type { ChildProcess } from "node:child_process";
-import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, openSync } from "node:fs";
 import type { Socket } from "node:net";
 import { constants, devNull } from "node:os";
-import type { Options, ResultPromise } from "execa";
-
-/** Leaves streams, failures and cleanup to the driver. execa's cleanup would handle the host's signals. */
-const LEAN: Options = { buffer: false, reject: false, cleanup: false, extendEnv: false };
-
-/** Loaded at the first spawn, since it takes longer than all of shell-next. */
-let execaModule: typeof import("execa") | undefined;
+import type { Wire } from "../dialect/wire.js";
+import { MAX_NOISE } from "../driver/replies.js";
+import type { MachineProcess } from "../machine/processes.js";
 
 /** Descriptors that a spawn holds at once: both ends of three streams and of a status pipe. */
 const SPAWN_DESCRIPTORS = 8;
@@ -18,11 +13,13 @@ const SPAWN_DESCRIPTORS = 8;
 /** Added to a signal's number to make an exit code, as shells do. */
 const SIGNAL_BASE = 128;
 
-/** A process that keeps the host alive only while something waits for it. */
-export class Child {
+/** A child of the host that keeps the host alive only while something waits for it. */
+export class Child implements MachineProcess {
+  readonly pid: number;
   readonly process: ChildProcess;
-  /** Its exit code, or 128 plus the signal that ended it. */
   readonly exited: Promise<number>;
+  readonly wire: Wire | undefined;
+  lastWords = "";
   #holds = 0;
 
   /**
@@ -31,12 +28,25 @@ export class Child {
    * @param started - A running process.
    */
   constructor(started: ChildProcess) {
+    const { stdin, stdout, stderr } = started;
+    this.pid = started.pid as number;
     this.process = started;
     started.unref();
     for (const stream of started.stdio) (stream as Socket | null)?.unref().on("error", () => {});
+    stderr?.setEncoding("utf8").on("data", (text: string) => {
+      this.lastWords = (this.lastWords + text).slice(-MAX_NOISE);
+    });
+    if (stdin && stdout) {
+      this.wire = {
+        listen: (receive) => stdout.on("data", receive),
+        send: (text) => stdin.write(text),
+        end: () => stdin.end(),
+      };
+    }
     this.exited = new Promise((resolve) => {
       started.once("exit", (code, signal) => {
-        resolve(code ?? SIGNAL_BASE + constants.signals[signal as NodeJS.Signals]);
+        // One more turn of the event loop reads what it wrote just before it exited.
+        setImmediate(resolve, code ?? SIGNAL_BASE + constants.signals[signal as NodeJS.Signals]);
       });
     });
   }
@@ -80,31 +90,17 @@ function checkDescriptors(count: number): void {
  *
  * @param file - The executable.
  * @param args - Its arguments.
- * @param options - As for execa.
+ * @param options - As for `spawn`.
  * @returns The running process.
  * @throws The system's error if it cannot be started.
  */
 export async function startChild(
   file: string,
   args: readonly string[],
-  options: Options,
+  options: SpawnOptions,
 ): Promise<Child> {
-  execaModule ??= await import("execa");
   checkDescriptors(SPAWN_DESCRIPTORS);
-  let made: ChildProcess | undefined;
-  const note = (message: unknown): void => {
-    made = (message as { process: ChildProcess }).process;
-  };
-  let started: ResultPromise;
-  subscribe("child_process", note);
-  try {
-    started = execaModule.execa(file, args, { ...LEAN, ...options });
-  } catch (error) {
-    // If they run out even so, execa throws before it listens for the error that Node then emits.
-    throw made ? (await once(made, "error"))[0] : error;
-  } finally {
-    unsubscribe("child_process", note);
-  }
-  if (started.pid === undefined) throw (await started).cause;
-  return new Child(started as ChildProcess);
+  const started = spawn(file, args, options);
+  if (started.pid === undefined) throw (await once(started, "error"))[0];
+  return new Child(started);
 }

@@ -1,7 +1,7 @@
-# shellcheck shell=sh
-# Serves one session from outside Node, and cleans up after it when the host's pipe closes.
-folder=$1 mark=$2 leader=
-trap '' HUP INT TERM PIPE
+# shellcheck shell=sh disable=SC2154
+# Defines clean_up, which ends a session whose host has gone. It reads three variables: folder, the
+# private folder; mark, the first digits of the session's marks; and guarded, the ids of its OS
+# sessions and process groups, separated by spaces.
 
 # Prints each live process: its id, its parent, and its OS session or, without /proc, its group.
 table() {
@@ -26,8 +26,9 @@ find_members() {
     before=$found
     while read -r pid parent session _; do
       case $found in *" $pid "*) continue ;; esac
+      case " $guarded " in *" $session "*) session=guarded ;; esac
       case "$found$marked =$session=" in
-        *" $parent "* | *"/proc/$pid/"* | *"=$leader="*)
+        *" $parent "* | *"/proc/$pid/"* | *=guarded=)
           found="$found$pid "
           kill -0 "$pid" || foreign=1
           ;;
@@ -38,27 +39,20 @@ ROWS
   done
 }
 
-while read -r verb words; do
-  # shellcheck disable=SC2086
-  case $verb in
-    fifo) cd "$folder" && mkfifo -m 700 $words; echo "=$?" ;;
-    mark) prlimit --pid "$leader" --locks="$words:"; echo "=0" ;;
-    adopt) leader=$words ;;
-  esac 2>&1
-done
-
 # shellcheck disable=SC2086
-if [ -n "$leader" ]; then
+clean_up() {
   for _ in 1 2 3 4 5 6 7 8; do
     find_members
     [ "$found" != ' ' ] || break
     # sudo passes TERM on to a child that we may not signal. After KILL, that child would live on.
     if [ -n "$foreign" ]; then
-      case $found in *" $leader "*) kill -KILL "$leader" ;; esac
+      for leader in $guarded; do
+        case $found in *" $leader "*) kill -KILL "$leader" ;; esac
+      done
       kill -TERM $found
       sleep 1
     fi
     kill -KILL $found
   done
-fi
-rm -rf -- "$folder"
+  rm -rf -- "$folder"
+}

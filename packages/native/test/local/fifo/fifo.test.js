@@ -2,12 +2,11 @@ import { closeSync, openSync, readdirSync, readSync, rmSync, writeFileSync } fro
 import { open } from "node:fs/promises";
 import { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { posixPlatform } from "@shell-next/native";
 import { describe, expect, test, vi } from "vitest";
 import { needs } from "../../../../../scripts/test/tools.js";
-import { READ_END, WRITE_END } from "../../../src/posix/fifo/descriptor.js";
-import { openFifoWire } from "../../../src/posix/fifo/wire.js";
+import { READ_END, WRITE_END } from "../../../src/local/fifo/descriptor.js";
 import { collect, connect, eventually, readToEnd, rigFor } from "../../support/platform-rig.js";
+import { posixPlatform } from "../../support/posix-platform.js";
 
 const thread = vi.hoisted(() => ({ isMain: true }));
 vi.mock("node:worker_threads", () => ({
@@ -131,6 +130,26 @@ describe("a FIFO's reader", needs("posix"), () => {
     expect(end).not.toHaveBeenCalled();
   });
 
+  test("flushes while paused, and passes on what comes after its release", async () => {
+    const { enclosure } = await openEnclosure();
+    const seen = [];
+    const note = (kind) => (data) => seen.push(`${kind} ${Buffer.from(data)}`);
+    const channel = await enclosure.openOutput({
+      data: note("data"),
+      late: note("late"),
+      end() {},
+    });
+    channel.setPaused(true);
+    const writer = await connect(channel, "w");
+    await writer.write("a");
+    channel.flush();
+    expect(seen).toEqual(["data a"]);
+    channel.release();
+    await writer.write("b");
+    channel.flush();
+    await eventually(() => expect(seen).toEqual(["data a", "late b"]));
+  });
+
   test("reads on to the end when its FIFO is deleted under the writer", async () => {
     const { channel, end, text } = await collect((await openEnclosure()).enclosure);
     const writer = openSync(channel.path, "w");
@@ -187,28 +206,23 @@ describe("a FIFO's writer", needs("posix"), () => {
 
 describe("a wire of FIFOs", needs("posix"), () => {
   test("keeps requests in order behind one that does not fit, and ends after them", async () => {
-    const wire = await openFifoWire((await openEnclosure()).enclosure);
+    const wire = await (await openEnclosure()).enclosure.machine.openWire();
     const requests = ["first;", "é".repeat(300_000), "third;", "x".repeat(100_000)];
     for (const request of requests) wire.send(request);
     wire.end();
     expect(String(await readToEnd({ path: wire.requestPath })) === requests.join("")).toBe(true);
   });
 
-  test("drops replies until someone listens, and holds them while paused", async () => {
-    const wire = await openFifoWire((await openEnclosure()).enclosure);
+  test("drops replies until someone listens", async () => {
+    const wire = await (await openEnclosure()).enclosure.machine.openWire();
     const shell = await connect({ path: wire.replyPath }, "w");
     // More than a pipe holds, so some of it has been read by the time this settles.
     await shell.writeFile(".".repeat(2_000_000));
-    wire.setPaused(true);
     let heard = "";
     wire.listen((data) => {
       heard += Buffer.from(data);
     });
-    const written = shell.write("reply");
-    await sleep(20);
-    expect(heard).toBe("");
-    wire.setPaused(false);
-    await written;
+    await shell.write("reply");
     await eventually(() => expect(heard).toMatch(/reply$/));
     expect(heard.length).toBeLessThan(2_000_000);
   });

@@ -1,11 +1,9 @@
 import { closeSync, ftruncateSync, openSync, writeSync } from "node:fs";
 import { CommandStartupError } from "@shell-next/core";
+import type { CommandFile } from "../machine/channels.js";
 
-/**
- * The one file that holds each command in turn. Bash reads a file in one system call, but a pipe in
- * one call a byte.
- */
-export class ScriptFile {
+/** A command file on the host's own disk, which is written before `write` returns. */
+export class LocalCommandFile implements CommandFile {
   readonly path: string;
   readonly #descriptor: number;
   /** No less than the file's size, in bytes. */

@@ -1,5 +1,6 @@
 import type { Socket } from "node:net";
-import { type Child, startChild } from "../driver/child.js";
+import { CLEANUP_SCRIPT } from "../posix/cleanup.js";
+import { type Child, startChild } from "./child.js";
 import source from "./watcher.sh?raw";
 
 /** A request that waits for the watcher's answer. */
@@ -26,12 +27,16 @@ export class Watcher {
    * @returns The watcher.
    */
   static async start(folder: string, mark: string): Promise<Watcher> {
-    const child = await startChild("/bin/sh", ["-c", source, "shell-next-watcher", folder, mark], {
-      cwd: "/",
-      env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
-      detached: true,
-      stdio: ["pipe", "pipe", "ignore"],
-    });
+    const child = await startChild(
+      "/bin/sh",
+      ["-c", CLEANUP_SCRIPT + source, "shell-next-watcher", folder, mark],
+      {
+        cwd: "/",
+        env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
+        detached: true,
+        stdio: ["pipe", "pipe", "ignore"],
+      },
+    );
     return new Watcher(child);
   }
 
@@ -70,22 +75,21 @@ export class Watcher {
   }
 
   /**
-   * Names the interpreter, or says that its processes are gone and its id may be another's.
+   * Names an OS session or a process group to end if the host dies.
    *
-   * @param pid - The leader of the OS session.
+   * @param id - Its id.
    */
-  guard(pid: number | undefined): void {
-    this.#child.process.stdin?.write(`adopt ${pid ?? ""}\n`);
+  guard(id: number): void {
+    this.#child.process.stdin?.write(`guard ${id}\n`);
   }
 
   /**
-   * Marks the interpreter, where `prlimit` is installed.
+   * Undoes `guard`.
    *
-   * @param mark - The whole mark.
-   * @returns When it has been tried.
+   * @param id - An id that is guarded.
    */
-  markInterpreter(mark: string): Promise<void> {
-    return this.#ask(`mark ${mark}`);
+  unguard(id: number): void {
+    this.#child.process.stdin?.write(`unguard ${id}\n`);
   }
 
   /** Ends the watcher without its cleaning up. */

@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { Socket, type SocketConstructorOpts } from "node:net";
-import type { OutputChannel, OutputSink } from "@shell-next/core/platform";
+import type { OutputSink } from "@shell-next/core/platform";
+import type { FlushableOutput } from "../../machine/channels.js";
 import { WRITE_END } from "./descriptor.js";
 
 /** Bytes in one read: all that a Linux pipe holds. Every reader borrows the same buffer. */
@@ -32,6 +33,8 @@ export class FifoReader {
   readonly #socket: Socket;
   #keeper: number | undefined;
   #sink: OutputSink | undefined;
+  /** The sink of a command whose writers outlived it. The FIFO is never lent again. */
+  #released: OutputSink | undefined;
   #paused = false;
   #listening = false;
   /** Whether its command is over, so that it wants EOF and takes no keeper. */
@@ -48,7 +51,10 @@ export class FifoReader {
     this.path = path;
     this.#descriptor = descriptor;
     this.#owner = owner;
-    const callback = (size: number): void => this.#sink?.data(chunk.subarray(0, size));
+    const callback = (size: number): void => {
+      if (this.#sink) this.#sink.data(chunk.subarray(0, size));
+      else this.#released?.late?.(chunk.subarray(0, size));
+    };
     const options = { fd: descriptor, writable: false, onread: { buffer: chunk, callback } };
     const end = (error?: Error): void => this.close(error);
     this.#socket = new Socket(options as SocketConstructorOpts).unref().pause();
@@ -61,7 +67,7 @@ export class FifoReader {
    * @param sink - Receives its bytes.
    * @returns A channel that does nothing once its turn is over.
    */
-  lend(sink: OutputSink): OutputChannel {
+  lend(sink: OutputSink): FlushableOutput {
     this.#sink = sink;
     this.#paused = false;
     return {
@@ -71,6 +77,9 @@ export class FifoReader {
         this.#paused = paused;
         this.listen();
       },
+      flush: () => {
+        if (this.#sink === sink) this.#drain();
+      },
       finish: () => {
         if (this.#sink === sink) this.#finish(!this.#paused);
       },
@@ -78,6 +87,7 @@ export class FifoReader {
         if (this.#sink === sink) this.#finish(true);
         if (this.#sink !== sink) return;
         this.#sink = undefined;
+        this.#released = sink;
         this.#setListening(true);
       },
     };

@@ -1,0 +1,114 @@
+import { closeSync, openSync, readdirSync, readSync } from "node:fs";
+import { readlink } from "node:fs/promises";
+import { setImmediate } from "node:timers/promises";
+import { parseStat, TICK_MS } from "../machine/proc-stat.js";
+import type { ProcessRow, ProcessSnapshot, ProcessTable } from "../machine/processes.js";
+
+/** Processes read between turns of the event loop: about 2 ms of work. */
+const ROWS_PER_TURN = 100;
+
+/** Passes over `/proc` in one listing. Each finds the children of those that ended in the last. */
+const MAX_PASSES = 150;
+
+/** Milliseconds by which a start time and the clock may differ, as both are rounded to ticks. */
+const RESOLUTION_MS: number = 3 * TICK_MS;
+
+/** Milliseconds for which older processes are not read again: far too short for an id's reuse. */
+const SKIP_MS = 100;
+
+/** Holds any one of the files read here; the longest, `limits`, has about 1,400 bytes. */
+const buffer: Buffer = Buffer.allocUnsafeSlow(4096);
+
+/** Codes that mean a process has gone or is hidden from this user, not that the check failed. */
+const OUT_OF_SIGHT: readonly unknown[] = ["ENOENT", "ESRCH", "EACCES", "EPERM"];
+
+/**
+ * Reads a small file of `/proc`.
+ *
+ * @param name - Its path below `/proc`.
+ * @returns Its text, which is empty if its process is out of sight.
+ * @throws The system's error if the host is out of descriptors, for example.
+ */
+function readProc(name: string): string {
+  try {
+    const descriptor = openSync(`/proc/${name}`, "r");
+    try {
+      return buffer.toString("latin1", 0, readSync(descriptor, buffer, 0, buffer.length, null));
+    } finally {
+      closeSync(descriptor);
+    }
+  } catch (error) {
+    if (OUT_OF_SIGHT.includes((error as NodeJS.ErrnoException).code)) return "";
+    throw error;
+  }
+}
+
+/**
+ * Reads the clock that start times are on.
+ *
+ * @returns Milliseconds since boot.
+ */
+function readClock(): number {
+  return Number.parseFloat(readProc("uptime")) * 1000;
+}
+
+/**
+ * Reads a process's mark.
+ *
+ * @param pid - Its id.
+ * @returns Its soft limit on file locks, or nothing if it has none.
+ */
+function readMark(pid: number): string {
+  return /^Max file locks +(\d*)/m.exec(readProc(`${pid}/limits`))?.[1] ?? "";
+}
+
+/**
+ * Lists processes without reading them.
+ *
+ * @returns Their ids.
+ */
+function listPids(): number[] {
+  return readdirSync("/proc").map(Number).filter(Boolean);
+}
+
+/**
+ * Opens Linux's process table, for one session.
+ *
+ * @returns The table. It leaves out the processes that are older than itself.
+ * @throws The system's error if it cannot tell which processes there are.
+ */
+export function openProcTable(): ProcessTable {
+  const born = readClock() - RESOLUTION_MS;
+  let older = { until: performance.now() + SKIP_MS, pids: listPids() };
+  const list = async (): Promise<ProcessSnapshot> => {
+    const start = performance.now();
+    const known = start < older.until ? older : { until: start + SKIP_MS, pids: [] };
+    const seen = new Set(known.pids);
+    const rows: ProcessRow[] = [];
+    let count = 0;
+    // A process that forks and exits during the scan would hide its child, so look again for more.
+    for (let pass = 0, missed = true; missed && pass < MAX_PASSES; pass++) {
+      missed = false;
+      for (const pid of listPids()) {
+        if (seen.has(pid)) continue;
+        seen.add(pid);
+        if (++count % ROWS_PER_TURN === 0) await setImmediate();
+        const row = parseStat(readProc(`${pid}/stat`), "");
+        if (!row) missed = true;
+        else if (row.started < born) known.pids.push(pid);
+        else rows.push({ ...row, mark: readMark(pid) });
+      }
+    }
+    older = known;
+    return { now: readClock(), rows };
+  };
+  return {
+    resolutionMs: RESOLUTION_MS,
+    hasMarks: true,
+    hidesOthers: false,
+    list,
+    stdoutOf: (pids) =>
+      Promise.all(pids.map((pid) => readlink(`/proc/${pid}/fd/1`).catch(() => undefined))),
+    lastPid: () => Number(readProc("loadavg").split(" ")[4]),
+  };
+}

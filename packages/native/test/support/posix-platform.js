@@ -1,0 +1,3 @@
+import { createPosixPlatform } from "@shell-next/native";
+
+export const posixPlatform = createPosixPlatform();
