@@ -32,6 +32,17 @@ describe("an enclosure", needs("windows"), () => {
     expect(watchers()).toEqual([]);
   });
 
+  test("inside another session, keeps its folder in that one's, if that still exists", async () => {
+    const temp = useTempFolder();
+    const outer = await openEnclosure();
+    vi.stubEnv("sn_folder", outer.enclosure.folder);
+    const inner = await openEnclosure();
+    expect(join(inner.enclosure.folder, "..")).toBe(outer.enclosure.folder);
+    await inner.close();
+    await outer.close();
+    expect(join((await openEnclosure()).enclosure.folder, "..")).toBe(temp);
+  });
+
   test("lets go of the temp folder by the time it is disposed of", async () => {
     const temp = join(useTempFolder(), "inner");
     vi.stubEnv("TEMP", temp);

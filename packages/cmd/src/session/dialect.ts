@@ -6,7 +6,7 @@ import {
   readVariable,
   systemProgram,
 } from "@shell-next/native";
-import { type StateReader, windowsPlatform } from "@shell-next/windows-job";
+import { type StateReader, type WindowsEnclosure, windowsPlatform } from "@shell-next/windows-job";
 import { ProgramCommand } from "./program.js";
 import { ScriptCommand } from "./script.js";
 import { CmdShell, protocolVariables } from "./shell.js";
@@ -49,7 +49,7 @@ export function cmdDialect(
   executable: string | undefined,
   context: DriverContext,
   readState: StateReader,
-): Dialect {
+): Dialect<WindowsEnclosure> {
   return {
     executable: executable ?? systemProgram("cmd.exe"),
     platform: () => windowsPlatform,
@@ -61,6 +61,7 @@ export function cmdDialect(
         await shell.useUtf8();
         // A shell whose state cannot be read is refused now, not at its first command.
         shell.state();
+        await shell.checkBatchFiles();
         // Node and cmd each put back some variables that were left out, such as TEMP and PROMPT.
         for (const [name, value] of Object.entries(context.env)) {
           if (value === undefined && shell.getEnv(name) !== readVariable(env, name)) {

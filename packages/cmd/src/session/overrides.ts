@@ -34,8 +34,10 @@ export class Overrides {
       env: mergeEnvironment(Object.fromEntries(variables), request.env ?? {}, true),
     };
     try {
-      for (const name of Object.keys(request.env ?? {}))
-        setStatement(name, findVariable(variables, name)?.[1]);
+      for (const [name, value] of Object.entries(request.env ?? {})) {
+        const present = findVariable(variables, name)?.[1];
+        if (present !== value) setStatement(name, present);
+      }
     } catch (cause) {
       const { message } = cause as Error;
       throw new CommandStartupError(`option env could not be undone. ${message}`, { cause });
@@ -52,7 +54,7 @@ export class Overrides {
     if (cwd !== undefined && !(await this.#shell.enter(this.during.cwd))) {
       return new CommandStartupError(`cmd cannot enter the folder ${cwd}`);
     }
-    for (const [name, value] of Object.entries(env)) await this.#shell.setEnv(name, value);
+    for (const [name, value] of Object.entries(env)) await this.#set(name, value);
     return undefined;
   }
 
@@ -65,8 +67,19 @@ export class Overrides {
     const { cwd, env = {} } = this.#request;
     for (const name of Object.keys(env)) {
       const [spelling = name, value] = findVariable(this.#before.variables, name) ?? [];
-      await this.#shell.setEnv(spelling, value);
+      await this.#set(spelling, value);
     }
     if (cwd !== undefined) await this.#shell.chdir(this.#before.cwd);
+  }
+
+  /**
+   * Sets a variable unless it has that value, as most do in a copy of the host's environment.
+   *
+   * @param name - The variable.
+   * @param value - Its value, or undefined to remove it.
+   * @returns A promise that resolves once it is so.
+   */
+  async #set(name: string, value: string | undefined): Promise<void> {
+    if (this.#shell.getEnv(name) !== value) await this.#shell.setEnv(name, value);
   }
 }

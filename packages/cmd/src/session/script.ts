@@ -20,13 +20,15 @@ export class ScriptCommand extends CmdCommand {
   #killed = false;
 
   /**
-   * Adds to the loss of the shell that a stop was its cause.
+   * Reports the end of the shell, by the script or by a stop.
    *
    * @param exit - The loss.
    * @returns What to report.
    */
   async lost(exit: CommandExit): Promise<CommandExit> {
-    if (!this.#killed) return exit;
+    const { code } = exit.status;
+    // Node gives a process's exit code without a sign, and ERRORLEVEL has one.
+    if (!this.#killed) return { ...exit, status: { code: code && code | 0 } };
     return {
       ...exit,
       forced: true,
@@ -50,6 +52,7 @@ export class ScriptCommand extends CmdCommand {
    */
   protected async plan(): Promise<void> {
     const { text } = this.request.command as SessionScript;
+    this.shell.interpreter.enclosure.repairFolder();
     this.#file = await this.shell.interpreter.writeScript(toBatchFile(text), ".cmd");
   }
 

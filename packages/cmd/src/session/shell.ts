@@ -1,6 +1,6 @@
-import { SessionProtocolError, SessionStateError } from "@shell-next/core";
+import { SessionProtocolError, SessionStartupError, SessionStateError } from "@shell-next/core";
 import { findVariable, type Interpreter, systemProgram } from "@shell-next/native";
-import type { ProcessState, StateReader } from "@shell-next/windows-job";
+import type { ProcessState, StateReader, WindowsEnclosure } from "@shell-next/windows-job";
 import { cdStatement, RESERVED_NAME, type Statement, setStatement } from "../syntax/statement.js";
 import { spell } from "./alphabet.js";
 import { Control } from "./control.js";
@@ -18,7 +18,7 @@ export function protocolVariables(folder: string): Record<string, string> {
 
 /** One live cmd.exe: its folder, its environment, and the statements that change them. */
 export class CmdShell {
-  readonly interpreter: Interpreter;
+  readonly interpreter: Interpreter<WindowsEnclosure>;
   readonly control: Control;
   readonly #readState: StateReader;
   #known: { readonly finished: number; readonly state: ProcessState } | undefined;
@@ -29,7 +29,7 @@ export class CmdShell {
    * @param interpreter - A cmd.exe that is waiting for a command.
    * @param readState - Reads its state from outside: what `set` prints cannot be parsed exactly.
    */
-  constructor(interpreter: Interpreter, readState: StateReader) {
+  constructor(interpreter: Interpreter<WindowsEnclosure>, readState: StateReader) {
     this.interpreter = interpreter;
     this.control = new Control(interpreter);
     this.#readState = readState;
@@ -82,13 +82,29 @@ export class CmdShell {
   }
 
   /**
+   * Checks that batch files can run from the private folder. If not, cmd's complaint would pass for
+   * the exit code of every command.
+   *
+   * @returns A promise that resolves once one has run.
+   * @throws {SessionStartupError} When it did not.
+   */
+  async checkBatchFiles(): Promise<void> {
+    if (await this.enter(".")) return;
+    throw new SessionStartupError(
+      `cmd may not run batch files in ${this.interpreter.enclosure.folder}. If AppLocker or another policy blocks scripts there, point TEMP at a folder that it allows`,
+    );
+  }
+
+  /**
    * Gets the shell ready for a statement, which must be the next thing it runs.
    *
    * @param statement - The statement.
    * @returns The command that runs it.
    */
   async stage(statement: Statement): Promise<string> {
-    const { folder } = this.interpreter.enclosure;
+    const { enclosure } = this.interpreter;
+    const { folder } = enclosure;
+    enclosure.repairFolder();
     // Without its variable, the helper's path would name some other file.
     this.state();
     if (statement.foreign) await spell(this.control, folder, statement.foreign);

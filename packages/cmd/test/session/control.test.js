@@ -35,6 +35,11 @@ test("a code page that cannot be set is an error", async () => {
   await expect(shell.useUtf8()).rejects.toThrow(/chcp 65001 failed/);
 });
 
+test("a policy that blocks batch files in the temp folder is named", async () => {
+  const { shell } = scriptedShell(["read", "returned", "above"], ["equal"]);
+  await expect(shell.checkBatchFiles()).rejects.toThrow(/AppLocker.*TEMP/);
+});
+
 test("a variable that cmd did not take is an error", async () => {
   const { shell, lines } = scriptedShell(["read", "returned", "equal"]);
   await expect(shell.setEnv("V", "a&%\n")).rejects.toBeInstanceOf(SessionStateError);

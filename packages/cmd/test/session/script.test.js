@@ -29,6 +29,13 @@ describe("ERRORLEVEL", needs("windows"), () => {
     }
   });
 
+  test("keeps its sign when the script ends its shell", async () => {
+    const shell = await openShell();
+    for (const isolated of [true, false]) {
+      expect((await shell.run(batch("exit -1"), { isolated })).status.code).toBe(-1);
+    }
+  });
+
   test("an unknown command gives 9009 and cmd's complaint", async () => {
     const result = await (await openShell()).run(batch("no-such-command-anywhere"));
     expect(result).toMatchObject({ outcome: "exited", status: { code: 9009 } });

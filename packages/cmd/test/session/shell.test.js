@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ConfigurationError, SessionProtocolError, ShellError } from "@shell-next/core";
+import { ConfigurationError, SessionProtocolError } from "@shell-next/core";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { needs, windowsOnly } from "../../../../scripts/test/tools.js";
@@ -106,13 +106,21 @@ describe("folders", needs("windows"), () => {
     expect((await shell.run(node("console.log(1)"))).text()).toBe("1");
   });
 
-  test("without the private folder, calls fail with a typed error", async () => {
+  test("so is the private folder itself", async () => {
     const shell = await openShell();
-    rmSync(await privateFolder(shell), { recursive: true });
-    for (const call of [batch("echo"), node("")]) {
-      await expect(shell.run(call, { check: true })).rejects.toBeInstanceOf(ShellError);
+    const folder = await privateFolder(shell);
+    const calls = [
+      async () => expect((await shell.run(batch("echo ok"))).text()).toBe("ok"),
+      async () => expect((await shell.run(node("console.log(1)"))).text()).toBe("1"),
+      () => shell.setEnv("V", "é"),
+    ];
+    for (const call of calls) {
+      rmSync(folder, { recursive: true });
+      await call();
     }
-    await expect(shell.setEnv("V", "é")).rejects.toBeInstanceOf(ShellError);
+    expect(await shell.getEnv("V")).toBe("é");
+    await shell.close();
+    expect(existsSync(folder)).toBe(false);
   });
 });
 
@@ -125,6 +133,13 @@ describe("options cwd and env", needs("windows"), () => {
     expect([result.text(), result.status.code]).toEqual([`${away} new`, 3]);
     expect(await shell.getEnv()).toMatchObject({ OLD: '100% "a"\n!', OTHER: "kept" });
     expect(await shell.getCwd()).toBe(cwd);
+  });
+
+  test("may repeat the session's own values, which are left alone", async () => {
+    const shell = await openShell({ env: { OLD: "same" } });
+    const env = { OLD: "same", PATH: await shell.getEnv("PATH"), CI: "1" };
+    const result = await shell.run(batch("echo %CI% %OLD%", "set OLD=mine"), { env });
+    expect([result.text(), await shell.getEnv("OLD")]).toEqual(["1 same", "same"]);
   });
 
   test("a value that could not be put back is never replaced", async () => {

@@ -19,7 +19,7 @@ export interface WindowsLaunch {
  * @param args - The arguments.
  * @param state - Where it is to run.
  * @returns The executable and its command line.
- * @throws {CommandStartupError} When there is no such program, or it cannot get the arguments exactly.
+ * @throws {CommandStartupError} When there is no such program, or it would not get these arguments or this folder.
  */
 export async function planWindowsLaunch(
   program: string,
@@ -29,6 +29,11 @@ export async function planWindowsLaunch(
   const file = await findProgram(program, state);
   if (file === undefined) {
     throw new CommandStartupError(`the program ${program} was not found through PATH and PATHEXT`);
+  }
+  if (/^[\\/]{2}/.test(state.cwd) && /\.(?:bat|cmd)$|\\cmd\.exe$/i.test(file)) {
+    throw new CommandStartupError(
+      `${file} cannot run in ${state.cwd}: cmd.exe leaves a UNC folder for the Windows folder. Map a drive, or set option cwd`,
+    );
   }
   return /\.(?:bat|cmd)$/i.test(file)
     ? { file: systemProgram("cmd.exe"), commandLine: await batchCommandLine(file, args) }

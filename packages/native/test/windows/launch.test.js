@@ -77,6 +77,18 @@ describe("planWindowsLaunch", needs("windows"), () => {
     await expect(plan(`./${name}`, [argument])).rejects.toThrow(cause);
   });
 
+  test.each(["shim.cmd", "cmd"])(
+    "refuses %s in a UNC folder, which it would leave",
+    async (name) => {
+      const state = {
+        cwd: "\\\\?\\C:\\",
+        env: { PATH: `${cwd};${process.env.SystemRoot}\\System32` },
+      };
+      await expect(planWindowsLaunch(name, [], state)).rejects.toThrow(/leaves a UNC folder/);
+      expect((await planWindowsLaunch("here", [], state)).file).toBe(join(cwd, "here.exe"));
+    },
+  );
+
   test("refuses a batch file's command line past cmd's limit", async () => {
     await expect(plan("./shim", ["x".repeat(8192)])).rejects.toThrow(/8191 characters/);
   });

@@ -1,7 +1,7 @@
 import type { Win32 } from "../win32/api.js";
 
-/** `PROCESS_TERMINATE`, `_SET_QUOTA`, `_QUERY_INFORMATION` and `SYNCHRONIZE`: all we use. */
-const ACCESS: number = 0x1 | 0x100 | 0x400 | 0x10_0000;
+/** `PROCESS_TERMINATE`, `_SET_QUOTA`, `_QUERY_INFORMATION`, `_SUSPEND_RESUME` and `SYNCHRONIZE`. */
+const ACCESS: number = 0x1 | 0x100 | 0x400 | 0x800 | 0x10_0000;
 /** `ERROR_INVALID_PARAMETER`, which is how `OpenProcess` says that no process has the id. */
 const NO_SUCH_PROCESS = 87;
 /** Bytes of `PROCESS_BASIC_INFORMATION`, and the offset of its parent's id. */
@@ -65,6 +65,18 @@ export class ProcessHandle {
     const basic = Buffer.alloc(BASIC_BYTES);
     this.#win32.attempt("NtQueryInformationProcess", this.handle, 0, basic, BASIC_BYTES, 0);
     return basic.readUInt32LE(PARENT_OFFSET);
+  }
+
+  /** When it started, in Windows' own units. */
+  get created(): bigint {
+    const [created, unused] = [Buffer.alloc(8), Buffer.alloc(8)];
+    this.#win32.call("GetProcessTimes", this.handle, created, unused, unused, unused);
+    return created.readBigInt64LE();
+  }
+
+  /** Stops all its threads, for good. */
+  suspend(): void {
+    this.#win32.attempt("NtSuspendProcess", this.handle);
   }
 
   /** Starts to end it. The call fails for one that is ending already, so only a check can tell. */

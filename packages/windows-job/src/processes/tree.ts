@@ -3,31 +3,39 @@ import type { ProcessScope } from "@shell-next/core/platform";
 import type { Win32 } from "../win32/api.js";
 import { Job } from "./job.js";
 import { killAndCheck } from "./kill.js";
+import { Members } from "./members.js";
 import { ProcessHandle } from "./process.js";
 
 /** How often to look for newly started processes. Two do; the limit is for one that never rests. */
 const MAX_ROUNDS = 16;
 
+/** The processes of one command or background job. */
+export interface WindowsScope extends ProcessScope {
+  /** Suspends them for good, so that none can act on another's end. `kill` must follow. */
+  freeze(): void;
+  /** Kills their interpreter too. Other commands' processes stay. Never rejects. */
+  killWithInterpreter(): Promise<Containment>;
+}
+
 /** A process that was set apart, and the nested job that catches what it starts afterwards. */
 interface Branch {
   readonly root: ProcessHandle;
   readonly job: Job;
-  readonly owner: ProcessScope;
+  readonly owner: WindowsScope;
 }
 
 /**
- * One interpreter's processes, all in one job.
+ * Sorts one interpreter's processes by the command that started them.
  *
- * A process can never leave a job, so the interpreter cannot be moved to a new one for each command.
+ * A process cannot leave a job, so the interpreter cannot move to a new one for each command.
  * Instead, background jobs and whatever earlier commands left running are set apart in nested jobs.
  * The rest, called loose here, belongs to the latest command.
  */
 export class ProcessTree {
+  readonly members: Members;
   readonly #win32: Win32;
-  readonly #job: Job;
-  readonly #interpreters: ProcessHandle[] = [];
   readonly #branches = new Set<Branch>();
-  #latest: ProcessScope = this.#makeScope();
+  #latest: WindowsScope = this.#makeScope();
 
   /**
    * Makes the outer job.
@@ -36,22 +44,7 @@ export class ProcessTree {
    */
   constructor(win32: Win32) {
     this.#win32 = win32;
-    this.#job = new Job(win32);
-  }
-
-  /**
-   * Puts the interpreter in the job. Behind a launcher, call it again with the real interpreter.
-   *
-   * @param pid - Its id.
-   * @throws If it is gone, or Windows refuses.
-   */
-  adopt(pid: number): void {
-    this.#job.killOnClose();
-    const interpreter = ProcessHandle.open(this.#win32, pid);
-    if (!interpreter) throw new Error(`process ${pid} ended before it could join a Job Object`);
-    this.#interpreters.push(interpreter);
-    const refusal = this.#job.assign(interpreter);
-    if (refusal) throw refusal;
+    this.members = new Members(win32);
   }
 
   /**
@@ -59,7 +52,8 @@ export class ProcessTree {
    *
    * @returns What the interpreter starts from now on.
    */
-  watchCommand(): ProcessScope {
+  watchCommand(): WindowsScope {
+    if (this.members.hasLeaked) this.#recapture();
     this.#setApart(this.#latest, (loose) => loose);
     this.#latest = this.#makeScope();
     return this.#latest;
@@ -71,11 +65,13 @@ export class ProcessTree {
    * @param pid - Its first process, which may have ended.
    * @returns Its processes.
    */
-  watchJob(pid: number): ProcessScope {
+  watchJob(pid: number): WindowsScope {
+    const { members } = this;
     const scope = this.#makeScope();
+    if (members.hasLeaked) this.#recapture();
     this.#setApart(scope, (loose) => {
-      const parents = new Map(this.#visit(loose, (each) => [each.pid, each.parentPid] as const));
-      const others = new Set(this.#interpreters.map((each) => each.pid));
+      const parents = new Map(members.visit(loose, (each) => [each.pid, each.parentPid] as const));
+      const others = new Set(members.interpreters.map((each) => each.pid));
       for (const other of others) {
         for (const [child, parent] of parents) {
           if (parent === other && child !== pid) others.add(child);
@@ -92,25 +88,28 @@ export class ProcessTree {
    * @returns Whether it did, and whether anything was still running.
    */
   async terminate(): Promise<Containment & { readonly forced: boolean }> {
+    const { members } = this;
     let forced = false;
     const containment = await killAndCheck(() => {
       try {
-        const pids = this.#job.pids();
-        forced ||= this.#running(pids).length > 0;
+        members.recapture();
+        const pids = members.job.pids();
+        const running = members.running(pids);
+        forced ||= running.length > 0;
+        members.each(running, (each) => each.suspend());
         return pids;
       } finally {
-        for (const interpreter of this.#interpreters) interpreter.kill();
-        this.#job.kill();
+        for (const interpreter of members.interpreters) interpreter.kill();
+        members.job.kill();
       }
     });
-    return { ...containment, forced };
+    return { ...members.qualify(containment), forced };
   }
 
   /** Closes every handle, which kills anything that is left. Call it once. */
   close(): void {
     for (const branch of this.#branches) this.#drop(branch);
-    for (const interpreter of this.#interpreters.splice(0)) interpreter.close();
-    this.#job.close();
+    this.members.close();
   }
 
   /**
@@ -118,21 +117,49 @@ export class ProcessTree {
    *
    * @returns The scope.
    */
-  #makeScope(): ProcessScope {
-    const members = (): number[] => this.#running(this.#survey(scope));
-    const scope: ProcessScope = {
-      signal: async () => {},
-      isEmpty: async () => members().length === 0,
-      kill: () =>
-        killAndCheck(() => {
-          const pids = members();
+  #makeScope(): WindowsScope {
+    const list = (): number[] => {
+      this.#recapture();
+      return this.members.running(this.#survey(scope));
+    };
+    const freeze = (): number[] => {
+      const pids = list();
+      this.members.each(pids, (each) => each.suspend());
+      return pids;
+    };
+    const kill = async (interpreters: readonly ProcessHandle[]): Promise<Containment> => {
+      const containment = await killAndCheck(() => {
+        for (const interpreter of interpreters) interpreter.suspend();
+        try {
+          // Were one killed while the next in its pipeline ran, that would read EOF and go on.
+          const pids = freeze();
           for (const { job, owner } of this.#branches) if (owner === scope) job.kill();
-          this.#visit(pids, (each) => this.#job.contains(each) && each.kill());
-          return pids;
-        }),
+          this.members.each(pids, (each) => each.kill());
+          return [...interpreters.filter((each) => each.isRunning).map(({ pid }) => pid), ...pids];
+        } finally {
+          for (const interpreter of interpreters) interpreter.kill();
+        }
+      });
+      return this.members.qualify(containment);
+    };
+    const scope: WindowsScope = {
+      signal: async () => {},
+      isEmpty: async () => list().length === 0,
+      freeze,
+      kill: () => kill([]),
+      killWithInterpreter: () => kill(this.members.interpreters),
       release: () => {},
     };
     return scope;
+  }
+
+  /** Takes back the processes that started outside the job, each into its parent's branch. */
+  #recapture(): void {
+    for (const { pid, parent } of this.members.recapture()) {
+      for (const { job } of this.#branches) {
+        if (job.pids().includes(parent)) this.members.each([pid], (each) => job.assign(each));
+      }
+    }
   }
 
   /**
@@ -141,10 +168,10 @@ export class ProcessTree {
    * @param scope - Whose processes to list. Without one, only the loose are listed.
    * @returns Their ids. Some may have just ended.
    */
-  #survey(scope?: ProcessScope): number[] {
-    const loose = new Set(this.#job.pids());
+  #survey(scope?: WindowsScope): number[] {
+    const loose = new Set(this.members.job.pids());
     const owned: number[] = [];
-    for (const { pid } of this.#interpreters) loose.delete(pid);
+    for (const { pid } of this.members.interpreters) loose.delete(pid);
     for (const branch of this.#branches) {
       const pids = branch.job.pids();
       if (loose.has(branch.root.pid)) pids.push(branch.root.pid);
@@ -162,7 +189,7 @@ export class ProcessTree {
    * @param owner - The scope that they join.
    * @param choose - Picks among the loose.
    */
-  #setApart(owner: ProcessScope, choose: (loose: number[]) => number[]): void {
+  #setApart(owner: WindowsScope, choose: (loose: number[]) => number[]): void {
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const pids = choose(this.#survey());
       if (pids.length === 0) return;
@@ -177,12 +204,12 @@ export class ProcessTree {
    * @param pid - Its id.
    * @param owner - The scope that it joins.
    */
-  #branch(pid: number, owner: ProcessScope): void {
+  #branch(pid: number, owner: WindowsScope): void {
     const job = new Job(this.#win32);
     const root = ProcessHandle.open(this.#win32, pid);
     if (root) {
       this.#branches.add({ root, job, owner });
-      if (this.#job.contains(root)) job.assign(root);
+      if (this.members.job.contains(root)) job.assign(root);
     } else {
       job.close();
     }
@@ -197,34 +224,5 @@ export class ProcessTree {
     this.#branches.delete(branch);
     branch.root.close();
     branch.job.close();
-  }
-
-  /**
-   * Leaves out what has just ended, and console hosts, which end by themselves.
-   *
-   * @param pids - Ids from a job.
-   * @returns Those of the programs that still run.
-   */
-  #running(pids: readonly number[]): number[] {
-    return this.#visit(pids, (each) =>
-      !each.isConsoleHost && each.isRunning ? [each.pid] : [],
-    ).flat();
-  }
-
-  /**
-   * Opens each process for a moment.
-   *
-   * @param pids - Their ids. Those that are gone are passed over.
-   * @param use - Called with each.
-   * @returns What it returned.
-   */
-  #visit<Value>(pids: readonly number[], use: (member: ProcessHandle) => Value): Value[] {
-    return pids.flatMap((pid) => {
-      const member = ProcessHandle.open(this.#win32, pid);
-      if (!member) return [];
-      const value = use(member);
-      member.close();
-      return [value];
-    });
   }
 }

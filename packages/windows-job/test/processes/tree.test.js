@@ -77,10 +77,10 @@ describe("the session's job", needs("windows"), () => {
   });
 
   test("spares an interpreter behind a launcher once that is adopted too", async () => {
-    const { enclosure, ask } = await openInterpreter();
+    const { enclosure, ask, child: launcher } = await openInterpreter();
     const gate = join(enclosure.folder, "gate");
     const [interpreter] = await ask(`later ${gate}`);
-    enclosure.adopt(interpreter);
+    enclosure.adoptBehind(launcher.pid, interpreter);
     const command = enclosure.watchCommand();
     const child = await openGate(gate);
     expect(await command.kill()).toEqual({ contained: true });
@@ -180,5 +180,103 @@ describe("a background job's processes", needs("windows"), () => {
     expect(await job.isEmpty()).toBe(false);
     await job.kill();
     expect(isRunning(orphan)).toBe(false);
+  });
+});
+
+describe("a kill", needs("windows"), () => {
+  test.for([
+    ["of a command", ({ scope }) => scope.kill()],
+    ["of a command and its interpreter", ({ scope }) => scope.killWithInterpreter()],
+    ["of the session", ({ enclosure }) => enclosure.terminate()],
+  ])("%s suspends every process before it ends any", async ([, kill]) => {
+    const { enclosure, ask } = await openInterpreter();
+    const scope = enclosure.watchCommand();
+    const pids = await ask("family");
+    const calls = [];
+    intercept((name) => void calls.push(name));
+    expect(await kill({ enclosure, scope })).toMatchObject({ contained: true });
+    const firstKill = calls.findIndex((name) => name.startsWith("Terminate"));
+    const suspended = calls.slice(0, firstKill).filter((name) => name === "NtSuspendProcess");
+    expect(suspended.length).toBeGreaterThanOrEqual(pids.length);
+    expect(pids.filter(isRunning)).toEqual([]);
+  });
+});
+
+describe("several interpreters", needs("windows"), () => {
+  async function addInterpreter(enclosure) {
+    const added = startSpawner(enclosure.launchOptions);
+    enclosure.adopt(added.child.pid);
+    await added.ask("sleep 0");
+    return added;
+  }
+
+  test("lose only one command and its interpreter, until the session ends", async () => {
+    const { enclosure, ask, child } = await openInterpreter();
+    const [earlier] = await ask("sleep 1");
+    const second = await addInterpreter(enclosure);
+    const scope = enclosure.watchCommand({ interpreter: child.pid });
+    const [[own], [other]] = [await ask("sleep 1"), await second.ask("sleep 1")];
+    expect(await scope.killWithInterpreter()).toEqual({ contained: true });
+    await addInterpreter(enclosure);
+    const all = [child.pid, own, earlier, second.child.pid, other];
+    expect(all.filter(isRunning)).toEqual(all.slice(2));
+    expect(await enclosure.terminate()).toEqual({ contained: true, forced: true });
+    expect(all.filter(isRunning)).toEqual([]);
+  });
+
+  test("leave no handle behind as they come and go", async () => {
+    const { enclosure } = await openInterpreter();
+    const { argumentsOf } = intercept();
+    await enclosure.watchCommand().killWithInterpreter();
+    const [[job]] = argumentsOf("QueryInformationJobObject");
+    await eventually(async () => {
+      await addInterpreter(enclosure);
+      expect(argumentsOf("CloseHandle")).toContainEqual([job]);
+    });
+  });
+});
+
+describe("a process that starts outside the job", needs("windows"), () => {
+  /** A child from before its parent joined the job is outside it, as a Store app's child is. */
+  async function openLeaky(request) {
+    const { enclosure } = await openEnclosure();
+    const { child, ask } = startSpawner(enclosure.launchOptions);
+    const pids = await ask(request);
+    enclosure.adopt(child.pid);
+    return { enclosure, child, ask, pids };
+  }
+  const UNSURE = { contained: false, errors: [{ message: expect.stringMatching(/Store apps/) }] };
+
+  test("is killed with its children, but containment is not claimed", async () => {
+    const { enclosure, pids } = await openLeaky("family");
+    expect(await enclosure.terminate()).toMatchObject(UNSURE);
+    expect(pids.filter(isRunning)).toEqual([]);
+  });
+
+  test("is remembered once it has ended", async () => {
+    const { enclosure, child, pids } = await openLeaky("sleep 1");
+    enclosure.checkChildren(child.pid);
+    process.kill(pids[0]);
+    expect(await enclosure.watchCommand().kill()).toMatchObject(UNSURE);
+    expect(await enclosure.watchJob(pids[0]).kill()).toMatchObject(UNSURE);
+  });
+
+  test("belongs to the same command as its parent", async () => {
+    const { enclosure } = await openEnclosure();
+    const { child, ask } = startSpawner(enclosure.launchOptions);
+    const [[other], [parent, escaped]] = [await ask("sleep 1"), await ask("family")];
+    enclosure.adopt(child.pid);
+    // Only the first two are seen at first.
+    const hidden = intercept((name, ...args) =>
+      name === "OpenProcess" && args[2] === escaped ? { value: 0, errnoCode: 87 } : undefined,
+    );
+    enclosure.checkChildren(child.pid);
+    const job = enclosure.watchJob(parent);
+    const command = enclosure.watchCommand();
+    hidden.restore();
+    await command.kill();
+    expect([other, parent, escaped].filter(isRunning)).toEqual([other, parent, escaped]);
+    await job.kill();
+    expect([other, parent, escaped].filter(isRunning)).toEqual([other]);
   });
 });
