@@ -14,7 +14,7 @@ fail() {
 install_debian() {
   local pair missing=()
   for pair; do
-    command -v "${pair#*:}" >/dev/null || missing+=("${pair%%:*}")
+    command -v "${pair#*:}" >/dev/null || [[ ${pair#*:} == /* && -e ${pair#*:} ]] || missing+=("${pair%%:*}")
   done
   ((${#missing[@]})) || return 0
   command -v apt-get >/dev/null || fail "apt-get is missing, so install these yourself: ${missing[*]}"
@@ -53,6 +53,15 @@ debian_bash() {
   mv "$1/usr/bin/bash-static" "$1/bin/bash"
 }
 
+# debian_unpack FOLDER PACKAGE... unpacks packages and installs nothing, so that no service starts.
+debian_unpack() (
+  mkdir "$1"
+  cd "$1"
+  apt-get download -qq "${@:2}" 2>/dev/null || { apt-get update -qq && apt-get download -qq "${@:2}"; }
+  for archive in *.deb; do dpkg-deb --extract "$archive" .; done
+  rm -- *.deb
+)
+
 # wine_prefix FOLDER makes the Windows installation that each test run takes a light copy of.
 wine_prefix() (
   export WINEPREFIX=$1 WINEDEBUG=-all LANG=C.UTF-8
@@ -78,6 +87,8 @@ tools=$(cd "$tools" && pwd)
 install_debian wine:wine wine64:/usr/lib/wine/wine64 wine64-preloader:/usr/lib/wine/wine64-preloader \
   binutils:ld sudo:sudo shellcheck:shellcheck python3:python3 git:git util-linux:unshare \
   debootstrap:/usr/sbin/debootstrap
+install_debian openssh-client:ssh libwrap0:/usr/lib/x86_64-linux-gnu/libwrap.so.0 podman:podman runc:runc
+once remote debian_unpack openssh-server busybox-static bash-static tcsh
 once bash-4.4 conda linux-64 bash=4.4
 once bash-5.1 conda linux-64 bash=5.1
 once bash-5.3 debian_bash forky

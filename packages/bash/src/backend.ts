@@ -42,11 +42,13 @@ const CAPABILITIES: SessionCapabilities = nativeCapabilities({
  * Picks the platform.
  *
  * @param machine - Where Bash runs.
+ * @param executable - Which Bash.
  * @returns The POSIX platform.
  * @throws A `CapabilityError` on Windows.
  */
-function platform(machine: Machine): PosixPlatform {
-  if (process.platform !== "win32" || machine !== localMachine) return createPosixPlatform(machine);
+function platform(machine: Machine, executable: string): PosixPlatform {
+  if (process.platform !== "win32" || machine !== localMachine)
+    return createPosixPlatform(machine, executable);
   throw new CapabilityError("Bash needs Linux or macOS; on Windows, use PowerShell, cmd or WSL");
 }
 
@@ -68,6 +70,9 @@ export function bash(options: BashOptions = {}): Backend {
     checkCommand,
     checkVariable,
     open: (context) =>
-      openNativeDriver({ executable, platform: () => platform(machine), launch }, context),
+      openNativeDriver(
+        { executable, platform: () => platform(machine, executable), launch },
+        context,
+      ),
   } satisfies Backend);
 }

@@ -8,6 +8,7 @@ const LAYERS = {
   bash: ["core", "native"],
   powershell: ["core", "native", "windows-job"],
   cmd: ["core", "native", "windows-job"],
+  remote: ["core", "native"],
   mock: ["core"],
   "contract-tests": ["core"],
 };

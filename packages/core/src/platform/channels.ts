@@ -16,8 +16,10 @@ export interface OutputChannel {
   /**
    * Says that nobody will open the path from now on. `end` follows once no writer is left, even if
    * none ever came. It may come earlier, when the writer that did come has closed.
+   *
+   * @returns A promise, where bytes that were written may still be on their way to the host.
    */
-  finish(): void;
+  finish(): void | Promise<void>;
   /**
    * Delivers every byte already written, even when paused, and lets go. What the remaining writers
    * send is read, and given to `late`, until they close, so that they neither block nor fail.

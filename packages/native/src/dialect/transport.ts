@@ -13,8 +13,11 @@ export interface StreamPaths {
 export interface Transport
   extends Pick<DriverCommand, "write" | "closeStdin" | "setPaused" | "resize" | "release"> {
   open(): Awaitable<StreamPaths>;
-  /** Says that the command has ended, so each stream ends once its writers are gone. */
-  finish(): void;
+  /**
+   * Says that the command has ended, so each stream ends once its writers are gone. It returns a
+   * promise where output may still be on its way, and the command's end is reported after that.
+   */
+  finish(): Awaitable<void>;
   /** Waits until all that was written is delivered, where `finish` cannot do that at once. */
   flush?(): Promise<void>;
 }

@@ -38,6 +38,8 @@ export class NativeCommand implements DriverCommand {
   readonly #transport: Transport;
   #paths: StreamPaths | undefined;
   #preparing: Awaitable<void> = undefined;
+  /** Pending while output that the command's status has overtaken is on its way. */
+  #finishing: Awaitable<void> = undefined;
   #settle: ((exit: Awaitable<CommandExit>) => void) | undefined;
 
   /**
@@ -84,7 +86,7 @@ export class NativeCommand implements DriverCommand {
       interpreter.child.hold();
       if (interpreter.loss) return this.lose(interpreter.loss);
       this.#command.execute(this.#paths as StreamPaths).then(
-        (exit) => this.#leave() && resolve(exit),
+        (exit) => this.#leave() && after(this.#finishing, () => resolve(exit)),
         (error) => this.#leave() && reject(error),
       );
     });
@@ -98,7 +100,8 @@ export class NativeCommand implements DriverCommand {
   lose(loss: Loss): void {
     this.#leave();
     const exit = { status: { code: this.isDetached ? null : loss.code }, sessionLost: loss.cause };
-    this.#settle?.(this.#command.lost?.(exit) ?? exit);
+    const reported = this.#command.lost?.(exit) ?? exit;
+    after(this.#finishing, () => this.#settle?.(reported));
   }
 
   /**
@@ -181,7 +184,7 @@ export class NativeCommand implements DriverCommand {
   #leave(): boolean {
     if (!this.#host.running.delete(this)) return false;
     this.#host.interpreter.child.letGo();
-    this.#transport.finish();
+    this.#finishing = this.#transport.finish();
     return true;
   }
 }

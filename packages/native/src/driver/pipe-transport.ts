@@ -80,11 +80,20 @@ export class PipeTransport implements Transport {
     for (const output of this.#outputs) output.setPaused(paused);
   }
 
-  /** Ends the input, which settles a blocked write, and lets each output end. */
-  finish(): void {
+  /**
+   * Ends the input, which settles a blocked write, and lets each output end.
+   *
+   * @returns A promise, if output is still on its way from another machine.
+   */
+  finish(): Awaitable<void> {
     this.#input?.release();
     this.#input = undefined;
-    for (const output of this.#outputs) output.finish();
+    let pending: Promise<void> | undefined;
+    for (const output of this.#outputs) {
+      const arriving = output.finish();
+      if (arriving) pending = pending?.then(() => arriving) ?? arriving;
+    }
+    return pending;
   }
 
   /**

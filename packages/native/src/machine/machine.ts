@@ -16,8 +16,13 @@ export interface Machine {
    *
    * @param markPrefix - The digits with which the marks of the session's processes start.
    * @param signal - Aborts when the session's start is given up.
+   * @param executable - The session's Bash, for a machine that needs one to serve the connection.
    */
-  connect(markPrefix: string, signal?: AbortSignal): Promise<MachineConnection>;
+  connect(
+    markPrefix: string,
+    signal?: AbortSignal,
+    executable?: string,
+  ): Promise<MachineConnection>;
 }
 
 /** What it takes to start an interpreter and give it files, on POSIX and on Windows. */
@@ -47,7 +52,7 @@ export interface MachineConnection extends Launcher {
   linkFile(path: string, newPath: string): Awaitable<void>;
   /** Opens the request and reply pipes of one interpreter. */
   openWire(): Promise<PathWire>;
-  /** Lends a pipe that no earlier writer can reach. It may be opened many times until `finish`. */
+  /** Lends a pipe that no earlier writer can reach. On another machine, it ends when its first writers have closed it. */
   openOutput(sink: OutputSink): Awaitable<FlushableOutput>;
   /** Lends a pipe that no earlier reader can reach. */
   openInput(): Awaitable<InputChannel>;

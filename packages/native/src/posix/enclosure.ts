@@ -34,11 +34,17 @@ export class PosixEnclosure implements Enclosure {
    *
    * @param machine - The machine.
    * @param signal - Gives up.
+   * @param executable - The session's Bash, which the machine may need too.
    * @returns The enclosure.
    */
-  static async open(machine: Machine, signal?: AbortSignal): Promise<PosixEnclosure> {
+  static async open(
+    machine: Machine,
+    signal?: AbortSignal,
+    executable?: string,
+  ): Promise<PosixEnclosure> {
     const prefix = randomDigits(SESSION_DIGITS);
-    return new PosixEnclosure(new SessionProcesses(await machine.connect(prefix, signal), prefix));
+    const connection = await machine.connect(prefix, signal, executable);
+    return new PosixEnclosure(new SessionProcesses(connection, prefix));
   }
 
   /**
@@ -97,7 +103,7 @@ export class PosixEnclosure implements Enclosure {
   }
 
   /**
-   * Lends a pipe. It may be opened any number of times until `finish`.
+   * Lends a pipe, to be opened once.
    *
    * @param sink - Receives the bytes.
    * @returns The channel.

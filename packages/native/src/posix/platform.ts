@@ -12,11 +12,15 @@ export interface PosixPlatform extends Platform {
  * Makes a POSIX platform, without I/O.
  *
  * @param machine - Where its interpreters run.
+ * @param executable - The session's Bash, which the machine may need too.
  * @returns The platform.
  */
-export function createPosixPlatform(machine: Machine = localMachine): PosixPlatform {
+export function createPosixPlatform(
+  machine: Machine = localMachine,
+  executable?: string,
+): PosixPlatform {
   return {
     caseInsensitiveEnvironment: false,
-    open: (signal) => PosixEnclosure.open(machine, signal),
+    open: (signal) => PosixEnclosure.open(machine, signal, executable),
   };
 }
