@@ -6,6 +6,7 @@ export type {
   MockContext,
   MockData,
   MockExpectation,
+  MockLateStep,
   MockOutput,
   MockPrivilege,
   MockScenarioOptions,

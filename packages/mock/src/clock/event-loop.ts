@@ -62,3 +62,12 @@ export function afterRealTime(delayMs: number, callback: () => void): Timer {
     },
   };
 }
+
+/**
+ * Reads real time from the one source that fake timers leave alone.
+ *
+ * @returns Milliseconds since the host started.
+ */
+export function realNow(): number {
+  return process.uptime() * 1000;
+}

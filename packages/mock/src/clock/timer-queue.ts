@@ -6,6 +6,8 @@ export interface QueuedTimer {
   /** Breaks ties in the order of scheduling. */
   readonly sequence: number;
   readonly callback: () => void;
+  /** Whether it is a deadline, and not a pause in a command. */
+  readonly isDeadline: boolean;
 }
 
 /**
@@ -35,11 +37,12 @@ export class TimerQueue {
    *
    * @param dueAt - When it fires.
    * @param callback - What it calls.
+   * @param isDeadline - Whether it is a deadline.
    * @returns The pending timer.
    */
-  add(dueAt: number, callback: () => void): Timer {
+  add(dueAt: number, callback: () => void, isDeadline: boolean): Timer {
     if (this.isEmpty) this.#heap.length = 0;
-    const timer = { dueAt, sequence: this.#sequence++, callback };
+    const timer = { dueAt, sequence: this.#sequence++, callback, isDeadline };
     let at = this.#heap.length;
     for (; at > 0 && precedes(timer, this.#heap[(at - 1) >> 1]); at = (at - 1) >> 1) {
       this.#heap[at] = this.#heap[(at - 1) >> 1] as QueuedTimer;
@@ -50,25 +53,30 @@ export class TimerQueue {
   }
 
   /**
+   * Finds the earliest timer in a queue that is not empty.
+   *
+   * @returns That timer.
+   */
+  peek(): QueuedTimer {
+    while (!this.#live.has(this.#heap[0] as QueuedTimer)) this.#dropRoot();
+    return this.#heap[0] as QueuedTimer;
+  }
+
+  /**
    * Removes the earliest timer from a queue that is not empty.
    *
    * @returns That timer.
    */
   take(): QueuedTimer {
-    for (;;) {
-      const first = this.#pop();
-      if (this.#live.delete(first)) return first;
-    }
+    const first = this.peek();
+    this.#live.delete(first);
+    return first;
   }
 
-  /**
-   * Removes the heap's root, and sinks its last timer from there.
-   *
-   * @returns The root, which may have been cancelled.
-   */
-  #pop(): QueuedTimer {
+  /** Removes the heap's root, and sinks its last timer from there. */
+  #dropRoot(): void {
     const heap = this.#heap;
-    const [first, last] = [heap[0] as QueuedTimer, heap.at(-1) as QueuedTimer];
+    const last = heap.at(-1) as QueuedTimer;
     let at = 0;
     for (let child = 1; child < heap.length; child = at * 2 + 1) {
       if (!precedes(heap[child] as QueuedTimer, heap[child + 1])) child++;
@@ -78,6 +86,5 @@ export class TimerQueue {
     }
     heap[at] = last;
     heap.pop();
-    return first;
   }
 }

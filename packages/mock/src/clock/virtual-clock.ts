@@ -1,14 +1,19 @@
 import type { Clock, Timer } from "@shell-next/core/driver";
-import { afterPromises, afterRealTime } from "./event-loop.js";
+import { afterPromises, afterRealTime, realNow } from "./event-loop.js";
 import { isHostBusy, watchFileJobs } from "./host-work.js";
-import { TimerQueue } from "./timer-queue.js";
+import { type QueuedTimer, TimerQueue } from "./timer-queue.js";
 
 /**
- * Real milliseconds that the clock gives the app. `busy` bounds the wait for its file I/O, so that
- * an app that polls without end still meets its deadlines. `stall` is the silence after which awaited
- * input is given up on. Both stay under the five seconds that test runners allow a test.
+ * Real milliseconds that the clock gives the app, all under the five seconds that test runners allow a test.
+ * - `busy` bounds the wait for its file I/O, so that an app that polls without end still meets its deadlines.
+ * - `stall` is the silence after which awaited input is given up on.
+ * - `deadline` is the silence after which a stream that the session waits for counts as stuck.
+ * - `pause` is the same for an `advance` step. It is short, since that stream may be waiting for the step.
  */
-const REAL_WAIT_MS = { busy: 3000, stall: 1000 } as const;
+const REAL_WAIT_MS = { busy: 3000, stall: 1000, deadline: 3000, pause: 20 } as const;
+
+/** Real milliseconds between two looks at a stream that holds the clock. Its progress wakes the clock sooner. */
+const HOLD_POLL_MS: number = 10;
 
 /** Time that stands still while the app can make progress, and otherwise jumps to the next timer. */
 export class VirtualClock implements Clock {
@@ -20,6 +25,12 @@ export class VirtualClock implements Clock {
   #realWait: Timer | undefined;
   /** Real milliseconds for which the host has been busy without a break. */
   #busyFor = 0;
+  /** How many waits for a stream are under way. */
+  #holds = 0;
+  /** Real milliseconds for which the clock has been held since a stream last made progress. */
+  #silentFor = 0;
+  /** The real time at which streams began to hold each timer back. */
+  readonly #heldSince = new WeakMap<QueuedTimer, number>();
 
   /** Starts at 0, and from now on hears of the app's file I/O. */
   constructor() {
@@ -44,7 +55,40 @@ export class VirtualClock implements Clock {
    */
   schedule(delayMs: number, callback: () => void): Timer {
     this.#wake();
-    return this.#timers.add(this.#now + delayMs, callback);
+    return this.#timers.add(this.#now + delayMs, callback, true);
+  }
+
+  /**
+   * Calls back at the end of a pause in a command.
+   *
+   * @param delayMs - How long from now.
+   * @param callback - What to call.
+   * @returns The pending timer.
+   */
+  delay(delayMs: number, callback: () => void): Timer {
+    this.#wake();
+    return this.#timers.add(this.#now + delayMs, callback, false);
+  }
+
+  /**
+   * Stands still while the session waits for a real stream.
+   *
+   * @returns What ends the wait.
+   */
+  hold(): Timer {
+    let held = true;
+    const count = (change: number): void => {
+      this.#holds += change;
+      this.#silentFor = 0;
+      this.#wake();
+    };
+    count(1);
+    return {
+      cancel: () => {
+        if (held) count(-1);
+        held = false;
+      },
+    };
   }
 
   /**
@@ -101,8 +145,26 @@ export class VirtualClock implements Clock {
     } else if (!this.#timers.isEmpty) {
       this.#advance();
     } else if (this.#stalled.size > 0) {
-      this.#realWait = afterRealTime(REAL_WAIT_MS.stall, () => this.#flush(this.#stalled));
+      const silenceMs = this.#holds > 0 ? REAL_WAIT_MS.deadline : REAL_WAIT_MS.stall;
+      this.#realWait = afterRealTime(silenceMs, () => this.#flush(this.#stalled));
     }
+  }
+
+  /**
+   * Decides whether the next timer waits for a stream. It does while the stream makes progress, but an
+   * endless one delays it no longer than it would on a real clock, or than a stuck one would.
+   *
+   * @returns True to wait.
+   */
+  #isHeld(): boolean {
+    if (this.#holds === 0) return false;
+    const timer = this.#timers.peek();
+    const since = this.#heldSince.get(timer) ?? realNow();
+    this.#heldSince.set(timer, since);
+    return (
+      this.#silentFor < (timer.isDeadline ? REAL_WAIT_MS.deadline : REAL_WAIT_MS.pause) &&
+      realNow() - since < Math.max(timer.dueAt - this.#now, REAL_WAIT_MS.deadline)
+    );
   }
 
   /**
@@ -117,6 +179,13 @@ export class VirtualClock implements Clock {
 
   /** Jumps to the next timer, unless the app is about to hear from real I/O. */
   #advance(): void {
+    if (this.#isHeld()) {
+      this.#realWait = afterRealTime(HOLD_POLL_MS, () => {
+        this.#silentFor += HOLD_POLL_MS;
+        this.#wake();
+      });
+      return;
+    }
     this.#busyFor = isHostBusy() ? this.#busyFor + 1 : 0;
     if (this.#busyFor > 0 && this.#busyFor < REAL_WAIT_MS.busy) {
       this.#realWait = afterRealTime(1, () => this.#wake());

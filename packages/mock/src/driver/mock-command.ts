@@ -1,34 +1,32 @@
 import {
+  CapabilityError,
   CommandStartupError,
-  MockExpectationError,
   SessionBrokenError,
-  type ShellError,
+  type SignalName,
   type TerminalSize,
 } from "@shell-next/core";
-import {
-  type CommandExit,
-  type CommandObserver,
-  type CommandRequest,
-  type Containment,
-  type DriverCommand,
-  type Timer,
-  toError,
+import type {
+  CommandExit,
+  CommandObserver,
+  CommandRequest,
+  Containment,
+  DriverCommand,
+  Timer,
 } from "@shell-next/core/driver";
 import { type Coroutine, startCoroutine } from "../playback/coroutine.js";
-import { StepPlayer, toCrlf } from "../playback/step-player.js";
+import { playLateOutput } from "../playback/late-output.js";
+import { type ShellExit, StepPlayer, toCrlf } from "../playback/step-player.js";
 import type { MockBehavior } from "../scenario/expectation.js";
 import { authenticate } from "./authentication.js";
-import type { MockDriver } from "./mock-driver.js";
-
-/** The exit code that shells report for an interrupted command: 128 plus SIGINT. */
-const INTERRUPTED: number = 130;
+import type { MockShell } from "./mock-shell.js";
+import { exitCodeOnSignal, INTERRUPTED } from "./signals.js";
 
 /** The bytes that a terminal turns into an interrupt and into EOF: Ctrl-C and Ctrl-D. */
 const KEYS = { interrupt: 3, eof: 4 } as const;
 
 /** One command, played from its expectation. */
 export class MockCommand implements DriverCommand {
-  readonly #driver: MockDriver;
+  readonly #shell: MockShell;
   readonly #request: CommandRequest;
   readonly #observer: CommandObserver;
   readonly #player: StepPlayer;
@@ -36,19 +34,20 @@ export class MockCommand implements DriverCommand {
   #coroutine: Timer | undefined;
   #resolve: ((exit: CommandExit) => void) | undefined;
   #stopping = false;
+  #detached = false;
 
   /**
-   * Matches nothing yet.
+   * Copies the session's state. The expectation is chosen in `prepare`.
    *
-   * @param driver - The session.
+   * @param shell - The session.
    * @param request - The command.
    * @param observer - Where it reports.
    */
-  constructor(driver: MockDriver, request: CommandRequest, observer: CommandObserver) {
-    this.#driver = driver;
+  constructor(shell: MockShell, request: CommandRequest, observer: CommandObserver) {
+    this.#shell = shell;
     this.#request = request;
     this.#observer = observer;
-    this.#player = new StepPlayer(driver, request, observer);
+    this.#player = new StepPlayer(shell, request, observer);
   }
 
   /**
@@ -59,11 +58,11 @@ export class MockCommand implements DriverCommand {
    */
   prepare(): void {
     const { cwd, terminal } = this.#request;
-    if (cwd !== undefined) this.#driver.enter(this.#player.state, cwd, CommandStartupError);
+    if (cwd !== undefined) this.#shell.enter(this.#player.state, cwd, CommandStartupError);
     try {
-      this.#behavior = this.#driver.scenario.behaviorFor(this.#player.context);
+      this.#behavior = this.#shell.scenario.behaviorFor(this.#player.context);
     } catch (thrown) {
-      throw this.#toScenarioError(thrown);
+      throw this.#shell.scenario.reportThrown(thrown);
     }
     const { startupFailure, rawTerminal } = this.#behavior;
     if (startupFailure !== undefined) throw new CommandStartupError(startupFailure);
@@ -87,7 +86,7 @@ export class MockCommand implements DriverCommand {
       this.#resolve = resolve;
       if (!elevation) begin();
       else {
-        authenticate(this.#driver, elevation, this.#behavior.privilege).then(
+        authenticate(this.#shell, elevation, this.#behavior.privilege).then(
           begin,
           (startupError) => {
             if (!this.#stopping) this.#finish({ status: { code: null }, startupError });
@@ -151,14 +150,45 @@ export class MockCommand implements DriverCommand {
    * @returns Whether its processes count as gone.
    */
   async forceStop(): Promise<Containment> {
-    this.#finish({
-      status: { code: this.#behavior.onStop?.code ?? null, ...this.#behavior.status },
-    });
+    const { onStop, status } = this.#behavior;
+    const exit = { status: { code: onStop?.code ?? null, ...status }, stateKept: false };
+    this.#finish(exit, this.#request.guarded && onStop?.breaksSession);
     return this.#contain();
   }
 
-  /** Drops whatever is left to play. */
+  /**
+   * Makes the command a job, whose changes to the state are its own.
+   *
+   * @returns A promise for when that is done.
+   * @throws {CapabilityError} When the scenario declines.
+   */
+  async detach(): Promise<void> {
+    const { detachFailure } = this.#behavior;
+    this.#player.reader.controls.add("detach");
+    if (detachFailure !== undefined) throw new CapabilityError(detachFailure);
+    this.#detached = true;
+  }
+
+  /**
+   * Passes a signal to the step that waits for it, or lets it take its default action.
+   *
+   * @param name - The signal.
+   */
+  signal(name: SignalName): void {
+    const code = exitCodeOnSignal(this.#behavior, name);
+    if (code === undefined) this.#player.reader.controls.add(name);
+    else this.#finish({ status: { code } });
+  }
+
+  /** Drops whatever is left of the command itself, and starts its late output. */
   release(): void {
+    const { afterExit } = this.#behavior;
+    this.#halt();
+    if (afterExit) playLateOutput(this.#shell, this.#request, this.#observer, afterExit);
+  }
+
+  /** Stops playing. */
+  #halt(): void {
     this.#resolve = undefined;
     this.#coroutine?.cancel();
     this.#player.pipe.close();
@@ -171,12 +201,13 @@ export class MockCommand implements DriverCommand {
    */
   *#play(): Coroutine {
     const { steps, stdout = "", stderr = "", code = 0, status, success } = this.#behavior;
-    const exit = { status: { code, ...status }, success };
-    if (!(yield* this.#player.play(steps))) return this.#lose(exit);
-    yield* this.#player.emit(stdout, "stdout");
-    yield* this.#player.emit(stderr, "stderr");
-    yield* this.#player.reader.finish();
-    this.#finish(exit);
+    const shellExit = yield* this.#player.play(steps);
+    if (!shellExit) {
+      yield* this.#player.emit(stdout, "stdout");
+      yield* this.#player.emit(stderr, "stderr");
+      yield* this.#player.reader.finish();
+    }
+    this.#finish({ status: { code, ...status }, success }, this.#costsSession(shellExit));
   }
 
   /** Abandons the steps for those of `onStop`, unless the command ignores the request. */
@@ -191,12 +222,24 @@ export class MockCommand implements DriverCommand {
    */
   *#playStop(): Coroutine {
     const { steps, code = INTERRUPTED, breaksSession } = this.#behavior.onStop ?? {};
-    const exit = { status: { code, ...this.#behavior.status } };
-    const alive = yield* this.#player.play(steps);
-    const sparesShell = !this.#stopping || this.#request.background;
-    const survives = sparesShell || this.#driver.capabilities.sessionSurvivalAfterInterruption;
-    if (alive && survives && !breaksSession) this.#finish(exit);
-    else this.#lose(exit);
+    const shellExit = yield* this.#player.play(steps);
+    const { background, guarded } = this.#request;
+    const reachesShell = this.#stopping && !(background || guarded || this.#detached);
+    const killsShell = reachesShell && !this.#shell.capabilities.sessionSurvivalAfterInterruption;
+    this.#finish(
+      { status: { code, ...this.#behavior.status } },
+      killsShell || breaksSession || this.#costsSession(shellExit),
+    );
+  }
+
+  /**
+   * Decides whether the session outlives a step that ends the shell.
+   *
+   * @param step - That step, if one was reached.
+   * @returns True when it does not.
+   */
+  #costsSession(step: ShellExit | undefined): boolean | undefined {
+    return step && (step.evenIfGuarded || !(this.#request.guarded || this.#detached));
   }
 
   /**
@@ -207,30 +250,36 @@ export class MockCommand implements DriverCommand {
   #start(coroutine: Coroutine): void {
     this.#coroutine?.cancel();
     this.#coroutine = startCoroutine(this.#player.turn, coroutine, (thrown) =>
-      this.#finish({ status: { code: null }, inputError: this.#toScenarioError(thrown) }),
+      this.#finish({
+        status: { code: null },
+        inputError: this.#shell.scenario.reportThrown(thrown),
+      }),
     );
-  }
-
-  /**
-   * Ends the command, and the shell with it.
-   *
-   * @param exit - How the command ended.
-   */
-  #lose(exit: CommandExit): void {
-    this.#finish({ ...exit, sessionLost: new SessionBrokenError("the scenario ended the shell") });
   }
 
   /**
    * Ends the command, once.
    *
    * @param exit - How.
+   * @param endsShell - Whether the shell ends with it.
    */
-  #finish(exit: CommandExit): void {
+  #finish(exit: CommandExit, endsShell?: boolean): void {
     const resolve = this.#resolve;
     if (!resolve) return;
-    this.release();
+    const { command, isolated, background, terminal, elevation } = this.#request;
+    const inCopy = isolated || background || terminal || elevation || this.#detached;
+    const inShell =
+      command.kind === "script" && !inCopy && this.#shell.capabilities.persistentSessionState;
+    const stateKept = inShell && !endsShell && (exit.stateKept ?? this.#behavior.stateKept ?? true);
+    if (stateKept) this.#player.keepState();
+    this.#halt();
     this.#player.writer.end();
-    resolve(this.#stopping ? { ...exit, containment: this.#contain() } : exit);
+    resolve({
+      ...exit,
+      stateKept,
+      ...(endsShell && { sessionLost: new SessionBrokenError("the scenario ended the shell") }),
+      ...(this.#stopping && { containment: this.#contain() }),
+    });
   }
 
   /**
@@ -240,23 +289,7 @@ export class MockCommand implements DriverCommand {
    */
   #contain(): Containment {
     const { contained = true } = this.#behavior.onStop ?? {};
-    this.#driver.contained &&= contained;
+    this.#shell.contained &&= contained;
     return { contained };
-  }
-
-  /**
-   * Makes sure that a fault in the scenario fails the test, and is not taken for the command's.
-   *
-   * @param thrown - A mismatch, or what one of the scenario's functions threw.
-   * @returns The error.
-   */
-  #toScenarioError(thrown: unknown): ShellError {
-    if (thrown instanceof MockExpectationError) return thrown;
-    const reason = this.#driver.scenario.secrets.mask(toError(thrown).message);
-    const error = new MockExpectationError(`a function in the scenario threw: ${reason}`, {
-      cause: thrown,
-    });
-    this.#driver.scenario.mismatches.push(error);
-    return error;
   }
 }

@@ -1,75 +1,30 @@
-import { type SessionCapabilities, SessionStartupError, SessionStateError } from "@shell-next/core";
+import { SessionStateError } from "@shell-next/core";
 import type {
   CommandObserver,
   CommandRequest,
   Driver,
   DriverCommand,
-  DriverContext,
   DriverShutdown,
 } from "@shell-next/core/driver";
 import type { Reply } from "../recording/format.js";
-import type { ScenarioState } from "../scenario/scenario-state.js";
+import { writeCheckpoint } from "./checkpoint.js";
 import { MockCommand } from "./mock-command.js";
-import { ShellState } from "./shell-state.js";
+import type { MockShell } from "./mock-shell.js";
 
-/** One shell that exists only in memory. */
+/** The driver of one shell that exists only in memory. */
 export class MockDriver implements Driver {
-  readonly scenario: ScenarioState;
-  readonly session: number;
-  readonly capabilities: SessionCapabilities;
-  readonly context: DriverContext;
-  readonly state: ShellState;
-  /** Whether a password has been accepted, so that none is asked for again. */
-  authenticated = false;
-  /** False once a command's processes could not be shown to be gone. */
-  contained = true;
-  readonly #missing: readonly string[];
+  readonly #shell: MockShell;
 
   /**
-   * Starts from the host's folder and environment, or the scenario's stand-ins, as a real shell would.
+   * Counts as open from now on.
    *
-   * @param scenario - The scenario.
-   * @param session - The session's number.
-   * @param capabilities - Those of the backend that it stands in for.
-   * @param context - What the session was configured with.
-   * @throws {SessionStartupError} When the first folder is missing, or a recorded opening failed.
+   * @param shell - The shell.
+   * @throws {SessionStartupError} When a recorded opening failed.
    */
-  constructor(
-    scenario: ScenarioState,
-    session: number,
-    capabilities: SessionCapabilities,
-    context: DriverContext,
-  ) {
-    const { cwd = process.cwd(), env = process.env, missingFolders = [] } = scenario.options;
-    this.scenario = scenario;
-    this.session = session;
-    this.capabilities = capabilities;
-    this.context = context;
-    this.state = new ShellState(process.cwd(), capabilities.caseInsensitiveEnvironment);
-    this.state.cwd = this.state.resolve(cwd);
-    this.#missing = missingFolders.map((folder) => this.state.resolve(folder));
+  constructor(shell: MockShell) {
+    this.#shell = shell;
     this.#replay("open");
-    if (context.inheritEnv) this.state.update(env);
-    this.state.update(context.env);
-    this.enter(this.state, context.cwd ?? ".", SessionStartupError);
-    scenario.openDrivers++;
-  }
-
-  /**
-   * Changes the folder of a state.
-   *
-   * @param state - The session's state, or a command's.
-   * @param path - The folder.
-   * @param Failure - The kind of error for a missing one.
-   * @throws {ShellError} Of that kind, when the scenario lists the folder as missing.
-   */
-  enter(state: ShellState, path: string, Failure: new (message: string) => Error): void {
-    const folder = state.resolve(path);
-    const within = (missing: string): boolean =>
-      folder.startsWith(missing) && /^([\\/]|$)/.test(folder.slice(missing.length));
-    if (this.#missing.some(within))
-      throw new Failure(`the folder ${this.scenario.secrets.mask(folder)} does not exist`);
-    state.cwd = folder;
+    shell.scenario.openDrivers++;
   }
 
   /**
@@ -80,7 +35,7 @@ export class MockDriver implements Driver {
    * @returns The object.
    */
   createCommand(request: CommandRequest, observer: CommandObserver): DriverCommand {
-    return new MockCommand(this, request, observer);
+    return new MockCommand(this.#shell, request, observer);
   }
 
   /**
@@ -91,7 +46,7 @@ export class MockDriver implements Driver {
    */
   async chdir(path: string): Promise<void> {
     this.#replay("chdir", path);
-    this.enter(this.state, path, SessionStateError);
+    this.#shell.enter(this.#shell.state, path, SessionStateError);
   }
 
   /**
@@ -103,7 +58,7 @@ export class MockDriver implements Driver {
    */
   async setEnv(name: string, value: string | undefined): Promise<void> {
     this.#replay("setEnv", name);
-    this.state.update({ [name]: value });
+    this.#shell.state.update({ [name]: value });
   }
 
   /**
@@ -112,8 +67,8 @@ export class MockDriver implements Driver {
    * @returns The recorded answer, or else the one in memory.
    */
   async getCwd(): Promise<string> {
-    this.state.cwd = this.#replay("getCwd")?.value ?? this.state.cwd;
-    return this.state.cwd;
+    this.#shell.state.cwd = this.#replay("getCwd")?.value ?? this.#shell.state.cwd;
+    return this.#shell.state.cwd;
   }
 
   /**
@@ -124,7 +79,7 @@ export class MockDriver implements Driver {
    */
   async getEnv(name: string): Promise<string | undefined> {
     const reply = this.#replay("getEnv", name);
-    return reply ? reply.value : this.state.get(name);
+    return reply ? reply.value : this.#shell.state.get(name);
   }
 
   /**
@@ -134,8 +89,11 @@ export class MockDriver implements Driver {
    */
   async getEnvironment(): Promise<Record<string, string>> {
     const { set = {}, unset = [] } = this.#replay("getEnvironment") ?? {};
-    this.state.update({ ...Object.fromEntries(unset.map((name) => [name, undefined])), ...set });
-    return this.state.env;
+    this.#shell.state.update({
+      ...Object.fromEntries(unset.map((name) => [name, undefined])),
+      ...set,
+    });
+    return this.#shell.state.env;
   }
 
   /**
@@ -148,13 +106,24 @@ export class MockDriver implements Driver {
   }
 
   /**
-   * Ends the shell. The frontend has released its commands, and there is nothing else to end.
+   * Copies the state.
+   *
+   * @returns The folder and variables in memory.
+   */
+  async checkpoint(): Promise<unknown> {
+    this.#replay("checkpoint");
+    return writeCheckpoint(this.#shell.state);
+  }
+
+  /**
+   * Ends the shell. The frontend has released its commands, so only late output is left to end.
    *
    * @returns The report.
    */
   async close(): Promise<DriverShutdown> {
-    this.scenario.openDrivers--;
-    return { forced: false, contained: this.contained };
+    for (const writer of this.#shell.lateWriters) writer.cancel();
+    this.#shell.scenario.openDrivers--;
+    return { forced: false, contained: this.#shell.contained };
   }
 
   /**
@@ -165,10 +134,10 @@ export class MockDriver implements Driver {
    * @returns The reply, if the scenario has one.
    */
   #replay(call: Reply["call"], argument?: string): Reply | undefined {
-    return this.scenario.replies.take(
-      this.session,
+    return this.#shell.scenario.replies.take(
+      this.#shell.session,
       call,
-      argument && this.scenario.secrets.mask(argument),
+      argument && this.#shell.scenario.secrets.mask(argument),
     );
   }
 }

@@ -2,7 +2,9 @@ import { SessionConfig } from "@shell-next/core";
 import { ManagedSession, refuse, secretsOf } from "@shell-next/core/driver";
 import { MockScenario, SCENARIO_STATES } from "../scenario/mock-scenario.js";
 import type { ScenarioState } from "../scenario/scenario-state.js";
+import { readCheckpoint } from "./checkpoint.js";
 import { MockDriver } from "./mock-driver.js";
+import { MockShell } from "./mock-shell.js";
 
 /**
  * Finds a scenario's inner state.
@@ -38,7 +40,9 @@ export class MockShellSession extends ManagedSession {
       captureFiles,
       // Capture files are named for the session, so their ids must differ from one test to the next.
       sessionId: captureFiles ? undefined : `mock-${session}`,
-      open: async (context) => new MockDriver(state, session, config.backend.capabilities, context),
+      open: async (context) =>
+        new MockDriver(new MockShell(state, session, config.backend.capabilities, context)),
+      checkState: (saved) => readCheckpoint(saved) ?? config.backend.checkState?.(saved),
       record: (call) => state.record(session, call),
     });
     this.#state = state;

@@ -46,7 +46,7 @@ export function firstOf(...waits: Wait[]): Wait {
  */
 export function startCoroutine(
   first: Wait,
-  coroutine: Coroutine,
+  coroutine: Coroutine<unknown>,
   fail: (thrown: unknown) => void,
 ): Timer {
   let cancelled = false;

@@ -3,22 +3,24 @@ import { shorten } from "@shell-next/core/driver";
 import { describeMatcher, describeTextDifference } from "../matching/mismatch.js";
 import type { MockContext, MockData } from "../scenario/expectation.js";
 import type { ScenarioState } from "../scenario/scenario-state.js";
-import { type Coroutine, firstOf } from "./coroutine.js";
+import { type Control, ControlInbox } from "./control-inbox.js";
+import { type Coroutine, firstOf, type Wait } from "./coroutine.js";
 import type { InputPipe, Send } from "./input-pipe.js";
 
 /** The byte that ends a line. */
 const LINE_FEED: number = 0x0a;
 
-/** Holds a command's input against its steps. Each mismatch is a mismatch with the scenario. */
+/** Compares what the app sends a command with its steps, and reports each mismatch to the scenario. */
 export class InputReader {
   /** The step being played, for messages. */
   place = "";
+  readonly controls = new ControlInbox();
   readonly #pipe: InputPipe;
   readonly #scenario: ScenarioState;
   readonly #context: MockContext;
 
   /**
-   * Reads nothing yet.
+   * Starts before the first step.
    *
    * @param pipe - The command's stdin.
    * @param scenario - The scenario.
@@ -31,7 +33,7 @@ export class InputReader {
   }
 
   /**
-   * Reads exact data, however it is split into sends, and fails at the first that departs from it.
+   * Reads exact data, however it is split into sends, and fails at the first that differs.
    *
    * @param data - The data.
    * @param secret - Whether no message may show it.
@@ -107,6 +109,28 @@ export class InputReader {
   }
 
   /**
+   * Waits for a signal, or for the command to be detached.
+   *
+   * @param control - Which.
+   * @returns The coroutine.
+   */
+  *control(control: Control): Coroutine {
+    let stalled = false;
+    const stall: Wait = (resume) =>
+      this.#scenario.clock.whenStalled(() => {
+        stalled = true;
+        resume();
+      });
+    while (!this.controls.take(control)) {
+      if (stalled)
+        return this.#reportMismatch(
+          `expected ${control}, but it never came, and no deadline is set`,
+        );
+      yield firstOf(this.controls.activity, stall);
+    }
+  }
+
+  /**
    * Lets the app finish what it is sending, all of which is more than the steps asked for.
    *
    * @returns The coroutine.
@@ -114,7 +138,7 @@ export class InputReader {
   *finish(): Coroutine {
     this.place = "after its last step";
     if (this.#pipe.isWaiting) {
-      yield firstOf(this.#pipe.activity, (resume) => this.#scenario.clock.schedule(0, resume));
+      yield firstOf(this.#pipe.activity, (resume) => this.#scenario.clock.delay(0, resume));
     }
     if (this.#pipe.next) this.#refuseNext('no input (a step { receiveAny: "rest" } accepts any)');
   }

@@ -4,9 +4,12 @@ import type { MockData } from "../scenario/expectation.js";
 import type { Coroutine, Wait } from "./coroutine.js";
 import { PIPE_BYTES } from "./input-pipe.js";
 
+/** The part of an observer that hears of output. */
+export type OutputObserver = Pick<CommandObserver, "output" | "ended">;
+
 /** A command's output, routed to the streams that were asked for. */
 export class OutputWriter {
-  readonly #observer: CommandObserver;
+  readonly #observer: OutputObserver;
   readonly #streams: readonly StreamName[];
   readonly #turn: Wait;
   readonly #faults = new Map<StreamName, "truncated" | "failed" | "held">();
@@ -14,13 +17,13 @@ export class OutputWriter {
   #resume: (() => void) | undefined;
 
   /**
-   * Writes nothing yet.
+   * Starts with the output flowing.
    *
    * @param observer - Where output goes.
    * @param streams - The request's streams.
    * @param turn - A wait that lets the app react.
    */
-  constructor(observer: CommandObserver, streams: readonly StreamName[], turn: Wait) {
+  constructor(observer: OutputObserver, streams: readonly StreamName[], turn: Wait) {
     this.#observer = observer;
     this.#streams = streams;
     this.#turn = turn;

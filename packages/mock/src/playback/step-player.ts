@@ -1,12 +1,15 @@
 import type { Environment, TerminalSize } from "@shell-next/core";
-import { type CommandObserver, type CommandRequest, checkData } from "@shell-next/core/driver";
-import type { MockDriver } from "../driver/mock-driver.js";
+import { type CommandRequest, checkData } from "@shell-next/core/driver";
+import type { MockShell } from "../driver/mock-shell.js";
 import type { ShellState } from "../driver/shell-state.js";
 import type { MockContext, MockData, MockOutput, MockStep } from "../scenario/expectation.js";
 import { type Coroutine, forever, type Wait } from "./coroutine.js";
 import { InputPipe } from "./input-pipe.js";
 import { InputReader } from "./input-reader.js";
-import { OutputWriter } from "./output-writer.js";
+import { type OutputObserver, OutputWriter } from "./output-writer.js";
+
+/** The step that ends the shell. */
+export type ShellExit = Extract<MockStep, { loseSession: true }>;
 
 /**
  * Passes data through a terminal.
@@ -29,25 +32,27 @@ export class StepPlayer {
   readonly turn: Wait;
   /** Whether output passes through a terminal that writes each line feed as CRLF. */
   cooked = false;
-  readonly #driver: MockDriver;
+  readonly #shell: MockShell;
   readonly #request: CommandRequest;
+  /** The variables that its steps have changed. */
+  #changes: Environment = {};
 
   /**
    * Copies the session's state for the command.
    *
-   * @param driver - The session.
+   * @param shell - The session.
    * @param request - The command.
    * @param observer - Where it reports.
    */
-  constructor(driver: MockDriver, request: CommandRequest, observer: CommandObserver) {
-    const state = driver.state.fork();
+  constructor(shell: MockShell, request: CommandRequest, observer: OutputObserver) {
+    const state = shell.state.fork();
     if (request.env) state.update(request.env);
-    this.#driver = driver;
+    this.#shell = shell;
     this.#request = request;
     this.state = state;
     this.context = {
       command: request.command,
-      session: driver.session,
+      session: shell.session,
       get cwd() {
         return state.cwd;
       },
@@ -57,11 +62,12 @@ export class StepPlayer {
       elevated: request.elevation !== undefined,
       targetIdentity: request.elevation?.targetIdentity,
       background: request.background,
+      guarded: request.guarded,
       terminal: request.terminal,
     };
-    this.turn = (resume) => driver.scenario.clock.soon(resume);
+    this.turn = (resume) => shell.scenario.clock.soon(resume);
     this.pipe = new InputPipe(request.stdin);
-    this.reader = new InputReader(this.pipe, driver.scenario, this.context);
+    this.reader = new InputReader(this.pipe, shell.scenario, this.context);
     this.writer = new OutputWriter(observer, request.streams, this.turn);
   }
 
@@ -69,16 +75,16 @@ export class StepPlayer {
    * Plays steps, and lets the app react after each.
    *
    * @param steps - The steps.
-   * @returns A coroutine that says whether the shell is still there.
+   * @returns A coroutine that gives the `loseSession` step that cut them short, if any.
    */
-  *play(steps: readonly MockStep[] = []): Coroutine<boolean> {
+  *play(steps: readonly MockStep[] = []): Coroutine<ShellExit | undefined> {
     for (const [index, step] of steps.entries()) {
-      if ("loseSession" in step) return false;
+      if ("loseSession" in step) return step;
       this.reader.place = `at steps[${index}]`;
       yield* this.#step(step);
       yield this.turn;
     }
-    return true;
+    return undefined;
   }
 
   /**
@@ -98,8 +104,19 @@ export class StepPlayer {
     return this.writer.write(
       stream,
       data,
-      this.#driver.capabilities.logicalOutputStreams ? label : undefined,
+      this.#shell.capabilities.logicalOutputStreams ? label : undefined,
     );
+  }
+
+  /**
+   * Copies the command's changes to the session. Options `cwd` and `env` are undone when a command ends,
+   * and any change to them with it.
+   */
+  keepState(): void {
+    const { cwd, env = {} } = this.#request;
+    const lasting = Object.entries(this.#changes).filter(([name]) => !Object.hasOwn(env, name));
+    if (cwd === undefined) this.#shell.state.cwd = this.state.cwd;
+    if (lasting.length > 0) this.#shell.state.update(Object.fromEntries(lasting));
   }
 
   /**
@@ -108,7 +125,7 @@ export class StepPlayer {
    * @param step - The step.
    * @returns The coroutine.
    */
-  *#step(step: Exclude<MockStep, { loseSession: true }>): Coroutine {
+  *#step(step: Exclude<MockStep, ShellExit>): Coroutine {
     if ("emit" in step) yield* this.emit(step.emit, step.stream, step.logicalStream);
     else if ("receive" in step) {
       const { receive, secret = false } = step;
@@ -119,31 +136,16 @@ export class StepPlayer {
       yield* step.receiveAny === "send" ? this.reader.anySend() : this.reader.toEnd(true);
     } else if ("receiveEof" in step) yield* this.reader.toEnd(false);
     else if ("closeStdin" in step) this.pipe.close();
+    else if ("receiveSignal" in step) yield* this.reader.control(step.receiveSignal);
+    else if ("receiveDetach" in step) yield* this.reader.control("detach");
     else if ("advance" in step)
-      yield (resume) => this.#driver.scenario.clock.schedule(step.advance, resume);
+      yield (resume) => this.#shell.scenario.clock.delay(step.advance, resume);
     else if ("hang" in step) yield forever;
     else if ("fault" in step) this.writer.injectFault(step.stream, step.fault);
-    else if ("chdir" in step) this.#change(this.state.resolve(step.chdir), {});
-    else this.#change(this.state.cwd, step.setEnv);
-  }
-
-  /**
-   * Changes the command's state and, for a script in the shell itself, the session's. Options `cwd`
-   * and `env` are undone when the command ends, and any change to them with it.
-   *
-   * @param cwd - The folder.
-   * @param changes - The variables to change.
-   */
-  #change(cwd: string, changes: Environment): void {
-    const { command, isolated, background, terminal, elevation, env = {} } = this.#request;
-    const { state, capabilities } = this.#driver;
-    this.state.cwd = cwd;
-    this.state.update(changes);
-    const apart = command.kind === "process" || isolated || background || terminal || elevation;
-    if (apart || !capabilities.persistentSessionState) return;
-    if (this.#request.cwd === undefined) state.cwd = cwd;
-    state.update(
-      Object.fromEntries(Object.entries(changes).filter(([name]) => !Object.hasOwn(env, name))),
-    );
+    else if ("chdir" in step) this.state.cwd = this.state.resolve(step.chdir);
+    else {
+      this.state.update(step.setEnv);
+      this.#changes = { ...this.#changes, ...step.setEnv };
+    }
   }
 }

@@ -12,6 +12,7 @@ export const STATE_CALLS = [
   "getEnv",
   "getEnvironment",
   "ping",
+  "checkpoint",
 ] as const;
 
 /** What a shell replied to one operation. */

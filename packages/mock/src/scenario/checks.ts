@@ -20,6 +20,7 @@ import type {
   MockBehavior,
   MockData,
   MockExpectation,
+  MockLateStep,
   MockPrivilege,
   MockScenarioOptions,
   MockStep,
@@ -73,15 +74,23 @@ export const checkMatcher: Check<CommandMatcher> = allowing(
  * Makes the check for a list of steps.
  *
  * @param checkBytes - The check for data, which a recording writes as text or base64.
+ * @param only - The kinds of step that are valid, if not all.
  * @returns The check.
  */
-function stepsOf(checkBytes: Check<MockData>): Check<readonly MockStep[]> {
+function stepsOf(
+  checkBytes: Check<MockData>,
+  only?: readonly string[],
+): Check<readonly MockStep[]> {
   const kinds: Record<string, Record<string, Check<unknown>>> = {
     emit: { emit: allowing("function", checkBytes), stream: checkStream, logicalStream: checkName },
     receive: { receive: allowing("RegExp", checkBytes), secret: checkBoolean },
     receiveAny: { receiveAny: oneOf("send", "rest") },
     receiveEof: { receiveEof: checkTrue },
     closeStdin: { closeStdin: checkTrue },
+    receiveSignal: {
+      receiveSignal: where('a signal, such as "SIGHUP"', (value) => /^SIG[A-Z\d]+$/.test(value)),
+    },
+    receiveDetach: { receiveDetach: checkTrue },
     advance: {
       advance: where(
         "0 or more milliseconds, and finite",
@@ -92,9 +101,13 @@ function stepsOf(checkBytes: Check<MockData>): Check<readonly MockStep[]> {
     chdir: { chdir: checkName },
     setEnv: { setEnv: checkEnvironment },
     fault: { fault: oneOf("truncated", "failed", "held"), stream: checkStream },
-    loseSession: { loseSession: checkTrue },
+    loseSession: { loseSession: checkTrue, evenIfGuarded: checkBoolean },
   };
-  const checks = new Map(Object.entries(kinds).map(([kind, fields]) => [kind, fieldsOf(fields)]));
+  const checks = new Map(
+    Object.entries(kinds)
+      .filter(([kind]) => !only || only.includes(kind))
+      .map(([kind, fields]) => [kind, fieldsOf(fields)]),
+  );
   // With no kind, any field is unknown; this check only names it beside the known ones.
   const checkKinds = fieldsOf(
     Object.fromEntries([...checks.keys()].map((kind) => [kind, checkTrue])),
@@ -131,6 +144,9 @@ export function behaviorChecks(checkBytes: Check<MockData>): {
     }),
     success: checkBoolean,
     startupFailure: checkString,
+    stateKept: checkBoolean,
+    detachFailure: checkString,
+    afterExit: stepsOf(checkBytes, ["emit", "advance"]) as Check<readonly MockLateStep[]>,
     onStop: fieldsOf<MockStop>({
       ignore: checkBoolean,
       breaksSession: checkBoolean,

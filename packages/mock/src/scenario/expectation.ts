@@ -1,4 +1,10 @@
-import type { Command, CommandStatus, Environment, TerminalSize } from "@shell-next/core";
+import type {
+  Command,
+  CommandStatus,
+  Environment,
+  SignalName,
+  TerminalSize,
+} from "@shell-next/core";
 
 /** Text, as UTF-8, or exact bytes. */
 export type MockData = string | Uint8Array;
@@ -13,6 +19,7 @@ export interface MockContext {
   readonly elevated: boolean;
   readonly targetIdentity: string | undefined;
   readonly background: boolean;
+  readonly guarded: boolean;
   readonly terminal: TerminalSize | undefined;
 }
 
@@ -42,6 +49,10 @@ export type MockStep =
   | { readonly receiveEof: true }
   /** Stops reading. Unread input is then no mismatch, and later input is not submitted. */
   | { readonly closeStdin: true }
+  /** Waits for `handle.signal` with this signal, which the command then handles and survives. */
+  | { readonly receiveSignal: SignalName }
+  /** Waits for `handle.detach`. */
+  | { readonly receiveDetach: true }
   /** Takes this many virtual milliseconds. */
   | { readonly advance: number }
   /** Runs until it is stopped. */
@@ -51,8 +62,14 @@ export type MockStep =
   | { readonly setEnv: Environment }
   /** Makes a stream lose bytes, fail to be read, or stay open in a process that outlives the command. */
   | { readonly fault: "truncated" | "failed" | "held"; readonly stream?: "stdout" | "stderr" }
-  /** Ends the shell itself, with the expectation's `code`. */
-  | { readonly loseSession: true };
+  /**
+   * Ends the shell itself, with the expectation's `code`, as `exit` does. That ends only the command if it
+   * is guarded, unless `evenIfGuarded` is set.
+   */
+  | { readonly loseSession: true; readonly evenIfGuarded?: boolean };
+
+/** One thing that a process does after the command that started it has ended. */
+export type MockLateStep = Extract<MockStep, { emit: unknown } | { advance: unknown }>;
 
 /** What a command does when a deadline, `stop()`, an abort or Ctrl-C asks it to end. */
 export interface MockStop {
@@ -91,6 +108,12 @@ export interface MockBehavior {
   readonly success?: boolean;
   /** Why the command cannot be started, as for a missing program. */
   readonly startupFailure?: string;
+  /** False undoes the script's `chdir` and `setEnv` steps, as a fatal error in a guarded script does. */
+  readonly stateKept?: boolean;
+  /** Why `handle.detach` is declined. */
+  readonly detachFailure?: string;
+  /** What its leftover processes write once it has ended, for `shell.lateOutput`. */
+  readonly afterExit?: readonly MockLateStep[];
   readonly onStop?: MockStop;
   /** With this, only an elevated command matches. */
   readonly privilege?: MockPrivilege;

@@ -1,9 +1,9 @@
 import {
-  type MockExpectationError,
+  MockExpectationError,
   MockExpectationNotConsumedError,
   MockUnexpectedCommandError,
 } from "@shell-next/core";
-import type { SessionCall } from "@shell-next/core/driver";
+import { type SessionCall, toError } from "@shell-next/core/driver";
 import { VirtualClock } from "../clock/virtual-clock.js";
 import { ExpectationSet } from "../matching/expectation-set.js";
 import {
@@ -17,7 +17,7 @@ import type { MockBehavior, MockContext, MockScenarioOptions } from "./expectati
 import { type MockCall, redactCall, toTextCall } from "./history.js";
 import { Secrets } from "./secrets.js";
 
-/** What all the sessions of one scenario share, apart from the scenario's public face. */
+/** What all the sessions of one scenario share. `MockScenario` is its public API. */
 export class ScenarioState {
   readonly options: MockScenarioOptions;
   readonly strict: boolean;
@@ -65,6 +65,23 @@ export class ScenarioState {
   reportMismatch(error: MockExpectationError): void {
     this.mismatches.push(error);
     if (this.strict) throw error;
+  }
+
+  /**
+   * Notes what a step or a matcher threw, so that it fails the test and is not taken for the command's
+   * own failure.
+   *
+   * @param thrown - A mismatch, which is already noted, or what one of the scenario's functions threw.
+   * @returns The error to give the app.
+   */
+  reportThrown(thrown: unknown): MockExpectationError {
+    if (thrown instanceof MockExpectationError) return thrown;
+    const reason = this.secrets.mask(toError(thrown).message);
+    const error = new MockExpectationError(`a function in the scenario threw: ${reason}`, {
+      cause: thrown,
+    });
+    this.mismatches.push(error);
+    return error;
   }
 
   /**

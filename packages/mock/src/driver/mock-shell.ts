@@ -1,0 +1,66 @@
+import { type SessionCapabilities, SessionStartupError } from "@shell-next/core";
+import type { DriverContext, Timer } from "@shell-next/core/driver";
+import type { ScenarioState } from "../scenario/scenario-state.js";
+import { readCheckpoint } from "./checkpoint.js";
+import { ShellState } from "./shell-state.js";
+
+/** What a mock session's driver shares with its commands. */
+export class MockShell {
+  readonly scenario: ScenarioState;
+  readonly session: number;
+  readonly capabilities: SessionCapabilities;
+  readonly state: ShellState;
+  /** The `afterExit` steps that are still playing, which end with the session. */
+  readonly lateWriters = new Set<Timer>();
+  /** Whether a password has been accepted, so that none is asked for again. */
+  authenticated = false;
+  /** False once a command's processes could not be shown to be gone. */
+  contained = true;
+  readonly #missingFolders: readonly string[];
+
+  /**
+   * Starts from a checkpoint, or else from the host's folder and environment, as a real shell would.
+   * The scenario's options can stand in for the host's.
+   *
+   * @param scenario - The scenario.
+   * @param session - The session's number.
+   * @param capabilities - Those of the backend that it stands in for.
+   * @param context - What the session was configured with.
+   * @throws {SessionStartupError} When the first folder is missing.
+   */
+  constructor(
+    scenario: ScenarioState,
+    session: number,
+    capabilities: SessionCapabilities,
+    context: DriverContext,
+  ) {
+    const { cwd = process.cwd(), env = process.env, missingFolders = [] } = scenario.options;
+    const restored = readCheckpoint(context.restore);
+    this.scenario = scenario;
+    this.session = session;
+    this.capabilities = capabilities;
+    this.state = new ShellState(process.cwd(), capabilities.caseInsensitiveEnvironment);
+    this.state.cwd = this.state.resolve(cwd);
+    this.#missingFolders = missingFolders.map((folder) => this.state.resolve(folder));
+    if (context.inheritEnv && !restored) this.state.update(env);
+    this.state.update(restored?.env ?? context.env);
+    this.enter(this.state, context.cwd ?? restored?.cwd ?? ".", SessionStartupError);
+  }
+
+  /**
+   * Changes the folder of a state.
+   *
+   * @param state - The session's state, or a command's.
+   * @param path - The folder.
+   * @param Failure - The kind of error for a missing one.
+   * @throws {ShellError} Of that kind, when the scenario lists the folder as missing.
+   */
+  enter(state: ShellState, path: string, Failure: new (message: string) => Error): void {
+    const folder = state.resolve(path);
+    const within = (missing: string): boolean =>
+      folder.startsWith(missing) && /^([\\/]|$)/.test(folder.slice(missing.length));
+    if (this.#missingFolders.some(within))
+      throw new Failure(`the folder ${this.scenario.secrets.mask(folder)} does not exist`);
+    state.cwd = folder;
+  }
+}
