@@ -50,7 +50,13 @@ describe("matchers", () => {
     const { shell } = await mock([{ command: predicate }], { cwd: "/srv", env: { KEPT: "1" } });
     const privilege = { requirement: "elevated", targetIdentity: "deploy" };
     await shell.run(TOOL, { cwd: "app", env: { ADDED: "2" }, privilege });
-    const context = { command: TOOL, session: 1, cwd: "/srv/app", env: { KEPT: "1", ADDED: "2" } };
+    const context = {
+      command: TOOL,
+      guarded: false,
+      session: 1,
+      cwd: "/srv/app",
+      env: { KEPT: "1", ADDED: "2" },
+    };
     expect(predicate.mock.calls).toEqual([
       [TOOL, { ...context, elevated: true, targetIdentity: "deploy", background: false }],
     ]);
