@@ -97,5 +97,4 @@ sn_write_scopes() {
 }
 
 # Only a function with the trace attribute sees the DEBUG and RETURN traps.
-builtin declare -frt sn_write_state sn_write_final_state sn_write_parts sn_write_field sn_write_globals
-builtin declare -fr sn_write_list sn_list_variables sn_write_scopes
+builtin declare -ft sn_write_state sn_write_final_state sn_write_parts sn_write_field sn_write_globals

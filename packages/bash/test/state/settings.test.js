@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { needs, tools } from "../../../../scripts/test/tools.js";
 import { parseState } from "../../src/state/parse.js";
 import { tempFolder } from "../support/sessions.js";
-import { BASHES, describeEachShell, runBash, variablesOf } from "./support/shells.js";
+import { BASHES, describeEachShell, runBash, variablesOf, WRITE } from "./support/shells.js";
 
 const SETUP = `mkdir a 'b c' $'d\\n'; pushd a >/dev/null; pushd ../b* >/dev/null; pushd ../d* >/dev/null
   x=1; f() { echo "$x"; }; alias -- -l="it's" q=\\'; umask 027; set -- '' 'a b' $'\\n'`;
@@ -65,19 +65,19 @@ describeEachShell("copying settings", ({ tool, stateAfter, reloaded, outputWith,
 
   test("changes nothing, forks nothing, and lets no trap print into the state", () => {
     const script = `${SETUP}; set -T; trap 'echo noise' DEBUG RETURN; trap 'forks+=1' CHLD
-      sn_write_state >../first; sn_write_state >../second`;
+      ${WRITE} >../first; ${WRITE} >../second; declare -F >../names`;
     const cwd = tempFolder();
     runBash(tools[tool], script, { cwd });
     const [first, second] = ["first", "second"].map((name) =>
       parseState(readFileSync(`${cwd}/${name}`)),
     );
     expect(second).toEqual(first);
+    expect(readFileSync(`${cwd}/names`, "utf8")).toBe("declare -f f\n");
     expect([variablesOf(second).x.value, variablesOf(second).forks]).toEqual(["1", undefined]);
   });
 
   test("works in a fork, which keeps the earlier state", () => {
-    const script =
-      "x=old; trap : USR1; mkfifo go; { read -r <go; sn_write_state; } & x=new; echo >go; wait";
+    const script = `x=old; trap : USR1; mkfifo go; { read -r <go; ${WRITE}; } & x=new; echo >go; wait`;
     const state = parseState(runBash(tools[tool], script).stdout);
     expect(variablesOf(state).x.value).toBe("old");
     expect(state.traps).toContainEqual({ signal: "USR1", action: ":" });
@@ -98,7 +98,7 @@ describeEachShell("copying settings", ({ tool, stateAfter, reloaded, outputWith,
   });
 
   test.for(BASHES)("loads what %s wrote", needs(...BASHES), (other) => {
-    const script = `${SETUP}; declare -A m=([k]=v); shopt -s globstar; sn_write_state`;
+    const script = `${SETUP}; declare -A m=([k]=v); shopt -s globstar; ${WRITE}`;
     const state = parseState(runBash(tools[other], script).stdout);
     expect(outputWith(state, "f; echo ${m[k]}; shopt -p globstar")).toBe(
       "1\nv\nshopt -s globstar\n",
@@ -107,6 +107,6 @@ describeEachShell("copying settings", ({ tool, stateAfter, reloaded, outputWith,
 });
 
 test("refuses output that was cut short", needs("bash"), () => {
-  const { stdout } = runBash(tools.bash, "sn_write_state");
+  const { stdout } = runBash(tools.bash, WRITE);
   expect(() => parseState(stdout.subarray(0, -1))).toThrow(SessionStateError);
 });

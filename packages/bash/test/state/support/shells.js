@@ -1,20 +1,25 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { needs, tools } from "../../../../../scripts/test/tools.js";
 import { stateLoader } from "../../../src/state/load.js";
 import { parseState } from "../../../src/state/parse.js";
+import { WRITE_FINAL_STATE, WRITE_STATE } from "../../../src/state/write.js";
+import { quote } from "../../../src/syntax/quote.js";
 import { tempFolder } from "../../support/sessions.js";
 
-const WRITER = readFileSync(new URL("../../../src/state/write.bash", import.meta.url), "latin1");
+const WRITERS = `sn_write=${quote(WRITE_STATE)} sn_write_final=${quote(WRITE_FINAL_STATE)}`;
+
+/** Prints the state, in a script that `runBash` runs. */
+export const WRITE = '\\builtin eval "$sn_write"';
 
 export const BASHES = ["bash", "bash44", "bash51", "bash53"];
 
 /** Runs a script, one character a byte, in a bare Bash that has the writer. */
 export function runBash(executable, script, { env, cwd = tempFolder() } = {}) {
   const file = join(tempFolder(), "script");
-  writeFileSync(file, `${WRITER}\n${script}\n`, "latin1");
+  writeFileSync(file, `${WRITERS}\n${script}\n`, "latin1");
   const options = { cwd, env: { PATH: "/usr/bin:/bin", ...env }, maxBuffer: 1 << 28 };
   return spawnSync(executable, [file], { ...options, timeout: 50_000 });
 }
@@ -33,14 +38,10 @@ export function describeEachShell(title, register) {
         tool,
         load,
         stateAfter: (script, options) =>
-          parseState(runBash(executable, `${script}\n\\sn_write_state "$@"`, options).stdout),
+          parseState(runBash(executable, `${script}\n${WRITE}`, options).stdout),
         finalState: (script, earlier) =>
-          parseState(
-            runBash(executable, `trap sn_write_final_state EXIT\n${script}`).stdout,
-            earlier,
-          ),
-        reloaded: (state, options) =>
-          parseState(load(state, '\\sn_write_state "$@"', options).stdout),
+          parseState(runBash(executable, `trap "$sn_write_final" EXIT\n${script}`).stdout, earlier),
+        reloaded: (state, options) => parseState(load(state, WRITE, options).stdout),
         outputWith(state, script, options) {
           const { stdout, stderr } = load(state, script, options);
           expect(stderr.toString()).toBe("");
