@@ -1,15 +1,15 @@
 export type {
-  Awaitable,
   Backend,
-  Containment,
   Driver,
   DriverContext,
   DriverShutdown,
 } from "./contract/backend.js";
 export type {
+  Awaitable,
   CommandExit,
   CommandObserver,
   CommandRequest,
+  Containment,
   DriverCommand,
   Elevation,
 } from "./contract/command.js";
@@ -18,7 +18,7 @@ export type { Clock, SessionCall, SessionRuntime, Timer } from "./contract/runti
 export { boundedInspect, shorten } from "./diagnostics/inspect.js";
 export { createMask, MASKED, type Mask } from "./diagnostics/mask.js";
 export { toError } from "./errors/shell-error.js";
-export { ManagedSession } from "./frontend/managed-session.js";
+export { ManagedSession } from "./frontend/session/managed-session.js";
 export { defineCapabilities } from "./models/capabilities.js";
 export { checkCommand, summarize } from "./models/commands.js";
 export { checkEnvironment } from "./models/environment.js";

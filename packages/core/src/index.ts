@@ -34,6 +34,7 @@ export {
 export { ShellError, type ShellErrorOptions } from "./errors/shell-error.js";
 export { useShellSession } from "./frontend/use-shell-session.js";
 export type { SessionCapabilities } from "./models/capabilities.js";
+export type { Checkpoint } from "./models/checkpoint.js";
 export {
   CommandResult,
   type CommandResultInit,
@@ -50,6 +51,7 @@ export {
   type Pattern,
   type StreamChoice,
 } from "./models/input-plan.js";
+export type { LateOutput } from "./models/late-output.js";
 export type {
   Capture,
   CommandOptions,

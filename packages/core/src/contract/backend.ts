@@ -1,9 +1,6 @@
 import type { SessionCapabilities } from "../models/capabilities.js";
 import type { Environment } from "../models/environment.js";
-import type { CommandObserver, CommandRequest, DriverCommand } from "./command.js";
-
-/** A value, or a promise of one. A plain value spares the frontend a deadline timer. */
-export type Awaitable<Value> = Value | Promise<Value>;
+import type { CommandObserver, CommandRequest, Containment, DriverCommand } from "./command.js";
 
 /** What users put in `config.backend`. Nothing starts until `open`. */
 export interface Backend {
@@ -42,13 +39,6 @@ export interface DriverContext {
   lost(cause: Error): void;
 }
 
-/** What was found after processes were told to end. */
-export interface Containment {
-  /** True only when a check found none of them left. */
-  readonly contained: boolean;
-  readonly errors?: readonly Error[];
-}
-
 /** How a shell ended. */
 export interface DriverShutdown extends Containment {
   /** Whether anything had to be killed. */
@@ -62,6 +52,8 @@ export interface DriverShutdown extends Containment {
  * An idle driver must not keep the host alive.
  */
 export interface Driver {
+  /** Capabilities of the backend that this shell turned out to lack, as false. True adds none. */
+  readonly capabilities?: Partial<SessionCapabilities>;
   /** Makes the object for one command. Its work starts in `prepare`. */
   createCommand(request: CommandRequest, observer: CommandObserver): DriverCommand;
   chdir(path: string): Promise<void>;

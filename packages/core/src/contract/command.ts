@@ -2,7 +2,16 @@ import type { ShellError } from "../errors/shell-error.js";
 import type { Command } from "../models/commands.js";
 import type { Environment } from "../models/environment.js";
 import type { CommandStatus, SignalName, StreamName, TerminalSize } from "../models/reports.js";
-import type { Awaitable, Containment } from "./backend.js";
+
+/** A value, or a promise of one. A plain value spares the frontend a deadline timer. */
+export type Awaitable<Value> = Value | Promise<Value>;
+
+/** What was found after processes were told to end. */
+export interface Containment {
+  /** True only when a check found none of them left. */
+  readonly contained: boolean;
+  readonly errors?: readonly Error[];
+}
 
 /** One command, validated and checked against the backend's capabilities. */
 export interface CommandRequest {
@@ -72,7 +81,7 @@ export interface CommandExit {
   readonly sessionLost?: Error;
   /**
    * Whether a script's changes to the state persist; if not, the state must be exactly as before it.
-   * Defaults to true for a script that ran in the shell itself and was not forced.
+   * Defaults to whether the command was not forced. It is ignored for a script that ran in a copy.
    */
   readonly stateKept?: boolean;
   /** After `softStop`: whether the command's processes are gone. */

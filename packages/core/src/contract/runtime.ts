@@ -1,5 +1,6 @@
 import type { Command } from "../models/commands.js";
 import type { ExpectPattern } from "../models/input-plan.js";
+import type { SignalName } from "../models/reports.js";
 import type { Driver, DriverContext } from "./backend.js";
 
 /** A pending callback. */
@@ -21,7 +22,7 @@ export interface Clock {
 
 /** An operation on a session or one of its commands, with its values as the caller gave them. */
 export type SessionCall =
-  | { readonly type: "open" | "close" | "getCwd" | "ping" }
+  | { readonly type: "open" | "close" | "getCwd" | "ping" | "checkpoint" | "fork" | "lateOutput" }
   | { readonly type: "chdir"; readonly path: string }
   | { readonly type: "setEnv"; readonly name: string; readonly value: string }
   | { readonly type: "unsetEnv"; readonly name: string }
@@ -38,7 +39,11 @@ export type SessionCall =
       readonly secret: boolean;
     }
   | { readonly type: "expect"; readonly commandId: string; readonly pattern: ExpectPattern }
-  | { readonly type: "wait" | "stop" | "closeStdin" | "resize"; readonly commandId: string };
+  | { readonly type: "signal"; readonly commandId: string; readonly name: SignalName }
+  | {
+      readonly type: "wait" | "stop" | "closeStdin" | "resize" | "detach";
+      readonly commandId: string;
+    };
 
 /** What a `_sessionCls` replaces under the production frontend. */
 export interface SessionRuntime {
@@ -48,6 +53,8 @@ export interface SessionRuntime {
   /** Stands in for `config.backend.open`. The backend's capabilities and checks still apply. */
   open?(context: DriverContext): Promise<Driver>;
   /** Stands in for `config.backend.checkState`, where `open` gives a driver with its own kind of state. */
+  checkState?(state: unknown): void;
+  /** Stands in for `config.backend.checkState`, where `open`'s drivers have states of their own. */
   checkState?(state: unknown): void;
   /** False keeps capture in memory even when `capture.directory` is set. */
   readonly captureFiles?: boolean;

@@ -146,3 +146,15 @@ export class MockUnexpectedInputError extends MockExpectationError {
 export class MockExpectationNotConsumedError extends MockExpectationError {
   static override readonly code: string = "MOCK_EXPECTATION_NOT_CONSUMED";
 }
+
+/**
+ * Tells the errors that say a request was wrong from those that say how a command fared.
+ *
+ * @param error - Any error.
+ * @returns Whether it is raised even without `check`.
+ */
+export function isRefusal(error: unknown): boolean {
+  return [ConfigurationError, CapabilityError, PrivilegeError, MockExpectationError].some(
+    (family) => error instanceof family,
+  );
+}

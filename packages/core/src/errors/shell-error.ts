@@ -1,15 +1,14 @@
-import type { CommandResult } from "../models/command-result.js";
+import { type Phrase, withPhrase } from "./phrase.js";
 
 /** Holds the codes of an error's families. It is registered so that every copy of core shares it. */
 const FAMILIES: unique symbol = Symbol.for("shell-next.error.families");
 
-/** What an error may carry besides its message. */
+/** What an error may carry besides its message. `models/command-result.ts` adds `result`. */
 export interface ShellErrorOptions {
   readonly cause?: unknown;
-  readonly result?: CommandResult;
 }
 
-/** The base of every error that shell-next raises. */
+/** The base of every error that shell-next raises. `models/command-result.ts` declares its `result`. */
 export class ShellError extends Error {
   /** Stable for the class; its name is the same words in PascalCase, then `Error`. */
   static readonly code: string = "SHELL";
@@ -17,8 +16,6 @@ export class ShellError extends Error {
   static readonly alsoCode: string | undefined = undefined;
 
   readonly code: string;
-  /** The command's final result, whenever it got far enough to have one. */
-  declare readonly result: CommandResult | undefined;
 
   /**
    * Names the error from its code, which survives a minifier.
@@ -26,8 +23,9 @@ export class ShellError extends Error {
    * @param message - What went wrong, without secrets.
    * @param options - The cause and the result, if any.
    */
-  constructor(message: string, options: ShellErrorOptions = {}) {
-    super(message, options.cause === undefined ? undefined : { cause: options.cause });
+  constructor(message: string | Phrase, options: ShellErrorOptions = {}) {
+    super(String(message), options.cause === undefined ? undefined : { cause: options.cause });
+    withPhrase(this, message);
     this.code = new.target.code;
     const families: (string | undefined)[] = [new.target.alsoCode];
     for (let kind = new.target; kind.code; kind = Object.getPrototypeOf(kind)) {

@@ -1,6 +1,7 @@
-import type { Containment } from "../contract/backend.js";
+import type { Containment } from "../contract/command.js";
 import type { Clock } from "../contract/runtime.js";
 import { SessionProtocolError } from "../errors/families.js";
+import { phrase } from "../errors/phrase.js";
 import { toError } from "../errors/shell-error.js";
 import { EXPIRED, within } from "../time/deadline.js";
 
@@ -21,7 +22,7 @@ export async function contain<Report extends Containment>(
   try {
     const report = await within(clock, limitMs, end());
     if (report !== EXPIRED) return report;
-    error = new SessionProtocolError(`Processes could not be ended within ${limitMs} ms`);
+    error = new SessionProtocolError(phrase`Processes could not be ended within ${limitMs} ms`);
   } catch (thrown) {
     error = toError(thrown);
   }

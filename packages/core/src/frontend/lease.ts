@@ -1,11 +1,14 @@
 import { SessionBusyError, SessionReentrancyError } from "../errors/families.js";
-import type { Reason } from "../errors/reason.js";
-import { isInScope } from "./scope.js";
+import { phrase, verbatim } from "../errors/phrase.js";
+import type { Reason } from "../models/reason.js";
+import { isInScope } from "./reentrancy.js";
 
 /** A command or state operation that needs the shell to itself. */
 export interface Claim {
   /** The command's id; null for a state operation. */
   readonly id: string | null;
+  /** Whether it only copies the state, as starting a job does. Such claims always wait for each other. */
+  readonly copiesState?: boolean;
   /** Takes its turn. It never throws. */
   start(): void;
   /** Gives up without having started. */
@@ -40,23 +43,24 @@ export class Lease {
   /**
    * Refuses a claim that could not be served.
    *
+   * @param copiesState - Whether the claim only copies the state.
    * @throws {SessionBusyError} When the shell is taken and the claim may not wait.
    */
-  check(): void {
+  check(copiesState: boolean): void {
     if (!this.holder) return;
-    const holder = this.holder.id ? `command ${this.holder.id}` : "a state operation";
+    const holder = verbatim(this.holder.id ? `command ${this.holder.id}` : "a state operation");
     if (isInScope(this.holder)) {
       throw new SessionReentrancyError(
-        `This call would wait for ${holder}, which is waiting for the callback that made it`,
+        phrase`This call would wait for ${holder}, which is waiting for the callback that made it`,
       );
     }
-    if (!this.#mayQueue) {
+    if (!this.#mayQueue && !(copiesState && this.holder.copiesState)) {
       throw new SessionBusyError(
-        `The session is running ${holder}: await it, or set concurrency to "queue"`,
+        phrase`The session is running ${holder}: await it, or set concurrency to "queue"`,
       );
     }
     if (this.queued >= MAX_QUEUED)
-      throw new SessionBusyError(`The queue is at its limit of ${MAX_QUEUED}`);
+      throw new SessionBusyError(phrase`The queue is at its limit of ${MAX_QUEUED}`);
   }
 
   /**

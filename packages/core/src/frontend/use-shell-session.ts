@@ -1,7 +1,7 @@
 import type { OpenableSession, ShellSession } from "../models/session.js";
 import { SessionConfig, type SessionConfigInit } from "../models/session-config.js";
 import { refuse } from "../models/validation.js";
-import { ManagedSession } from "./managed-session.js";
+import { ManagedSession } from "./session/managed-session.js";
 
 /**
  * Opens a session, which the caller closes with `await using` or `close()`.

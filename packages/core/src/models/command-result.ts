@@ -1,6 +1,11 @@
 import { DESCRIBE, Described, type Description } from "../diagnostics/inspect.js";
 import { type Mask, NO_MASK } from "../diagnostics/mask.js";
-import { CaptureError, ConfigurationError } from "../errors/families.js";
+import {
+  CaptureError,
+  CommandError,
+  CommandFailedError,
+  ConfigurationError,
+} from "../errors/families.js";
 import type { ShellError } from "../errors/shell-error.js";
 import type { Command } from "./commands.js";
 import type { Tags } from "./options.js";
@@ -18,12 +23,38 @@ import { type Check, oneOf } from "./validation.js";
 /** What to do with bytes that are not valid in an encoding: write U+FFFD, or throw. */
 export type DecodeErrors = "replace" | "strict";
 
+// An error holds a result and a result holds its error. Declaring the errors' half here keeps the
+// imports one-way: `models` builds on `errors`.
+declare module "../errors/shell-error.js" {
+  interface ShellError {
+    /** The command's final result, whenever it got far enough to have one. */
+    readonly result: CommandResult | undefined;
+  }
+  interface ShellErrorOptions {
+    readonly result?: CommandResult;
+  }
+}
+declare module "../errors/families.js" {
+  interface CommandFailedError {
+    /** The result of the command that failed. */
+    readonly result: CommandResult;
+  }
+}
+
+/** How one command ended. It is deeply frozen. Testing `success` narrows `error`. */
+export type CommandResult = BaseCommandResult &
+  (
+    | { readonly success: true; readonly error: undefined }
+    | { readonly success: false; readonly error: ShellError }
+  );
+
 /** The fields of a `CommandResult`, which describes each. */
 export type CommandResultInit = Omit<
-  CommandResult,
+  BaseCommandResult,
   | keyof Described
   | "command"
   | "terminal"
+  | "stateKept"
   | "error"
   | "stdoutStr"
   | "stderrStr"
@@ -31,14 +62,23 @@ export type CommandResultInit = Omit<
   | "lines"
   | "json"
 > &
-  Partial<Pick<CommandResult, "command" | "terminal">>;
+  Partial<Pick<BaseCommandResult, "command" | "terminal" | "stateKept">>;
 
-/** What a result needs from its session to word itself. */
-export interface ResultWording {
+/** What a result needs from its session to make its error and its inspect output. */
+export interface ResultContext {
   readonly mask: Mask;
   /** Makes the error for a result that is not a success. */
   explain(result: CommandResult): ShellError;
 }
+
+/** Serves a result that was made by hand. */
+const NO_SESSION: ResultContext = {
+  mask: NO_MASK,
+  explain: (result) =>
+    result.outcome === "exited"
+      ? new CommandFailedError(`The command failed with code ${result.status.code}`, { result })
+      : new CommandError(`The command ended with outcome ${result.outcome}`, { result }),
+};
 
 /** Accepts the two handlers that `TextDecoder` has. */
 const checkDecodeErrors: Check<DecodeErrors> = oneOf("replace", "strict");
@@ -64,8 +104,8 @@ function decodeTail(stream: StreamResult, encoding: string, errors: DecodeErrors
   }
 }
 
-/** How one command ended. It is deeply frozen. */
-export class CommandResult extends Described {
+/** What the result of a success and of a failure share. */
+export class BaseCommandResult extends Described {
   readonly sessionId: string;
   readonly commandId: string;
   /** The backend's name. */
@@ -89,16 +129,21 @@ export class CommandResult extends Described {
   readonly secondaryErrors: readonly Error[];
   readonly tags: Tags;
   readonly sessionReusable: boolean;
-  readonly #wording: ResultWording | undefined;
+  /**
+   * Whether the command's changes to the session's state persist. When false, a session that is still
+   * usable has exactly the state from before the command.
+   */
+  readonly stateKept: boolean;
+  readonly #context: ResultContext;
   #error: ShellError | undefined;
 
   /**
    * Adopts and freezes the fields.
    *
    * @param init - The fields.
-   * @param wording - Given by the session.
+   * @param context - Given by the session.
    */
-  constructor(init: CommandResultInit, wording?: ResultWording) {
+  constructor(init: CommandResultInit, context: ResultContext = NO_SESSION) {
     super();
     this.sessionId = init.sessionId;
     this.commandId = init.commandId;
@@ -118,14 +163,15 @@ export class CommandResult extends Described {
     this.secondaryErrors = Object.freeze(init.secondaryErrors);
     this.tags = Object.freeze(init.tags);
     this.sessionReusable = init.sessionReusable;
-    this.#wording = wording;
+    this.stateKept = init.stateKept ?? init.sessionReusable;
+    this.#context = context;
     Object.freeze(init.cleanup.errors);
     Object.freeze(this);
   }
 
   /** The error that `check: true` throws for this result, or undefined for a success. */
   get error(): ShellError | undefined {
-    if (!this.success) this.#error ??= this.#wording?.explain(this);
+    if (!this.success) this.#error ??= this.#context.explain(this as CommandResult);
     return this.#error;
   }
 
@@ -188,8 +234,8 @@ export class CommandResult extends Described {
       return JSON.parse(text);
     } catch (thrown) {
       // The parser quotes a piece of the text, which could be a piece of a secret.
-      const cause = (this.#wording?.mask ?? NO_MASK)(text) === text ? thrown : undefined;
-      throw new CaptureError("The output is not JSON", { cause, result: this });
+      const cause = this.#context.mask(text) === text ? thrown : undefined;
+      throw new CaptureError("The output is not JSON", { cause, result: this as CommandResult });
     }
   }
 
@@ -202,7 +248,13 @@ export class CommandResult extends Described {
     return {
       label: "CommandResult",
       fields: { ...this, command: undefined },
-      mask: this.#wording?.mask,
+      mask: this.#context.mask,
     };
   }
 }
+
+/** Makes a result, and is the right side of `instanceof`. A class could not have a union as its type. */
+export const CommandResult = BaseCommandResult as new (
+  init: CommandResultInit,
+  context?: ResultContext,
+) => CommandResult;

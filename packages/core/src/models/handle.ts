@@ -5,6 +5,7 @@ import type {
   CommandState,
   InputSummary,
   OutputEvent,
+  SignalName,
   StreamName,
   TerminalSize,
 } from "./reports.js";
@@ -46,6 +47,13 @@ export interface CommandHandle {
   wait(options?: WaitOptions): Promise<CommandResult>;
   /** Stops the command, if it still runs, and gives its result without applying `check`. */
   stop(): Promise<CommandResult>;
+  /**
+   * Turns a guarded or isolated command into a background job. It resolves once the session is free:
+   * with the state from before the command, unless the command ended first.
+   */
+  detach(): Promise<void>;
+  /** Signals the command's programs and nothing else. Returns false if the command is not running. */
+  signal(name: SignalName): boolean;
   /** Sends input, after any sent before. Needs `stdin: "manual"`. Nothing is ever sent twice. */
   send(data: InputData, options?: SendOptions): Promise<InputReceipt>;
   /** Sends input and a line feed. */

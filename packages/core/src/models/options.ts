@@ -71,7 +71,7 @@ export type CommandOptions = Optional<{
   privilege: PrivilegeRequest;
   tags: Tags;
   /** The folder for this command only. A relative one starts from the session's. */
-  cwd: string;
+  cwd: string | URL;
   /** Variables for this command only. */
   env: Environment;
   /** Run a script in a copy of the state; `exit` then ends only the script. */

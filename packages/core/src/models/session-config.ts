@@ -3,6 +3,7 @@ import type { Backend } from "../contract/backend.js";
 import { DESCRIBE, Described, type Description } from "../diagnostics/inspect.js";
 import { createMask } from "../diagnostics/mask.js";
 import { ConfigurationError } from "../errors/families.js";
+import { type Checkpoint, checkCheckpoint } from "./checkpoint.js";
 import { type Command, checkCommand } from "./commands.js";
 import { checkEnvironment, type Environment } from "./environment.js";
 import { checkCapture, checkCommandOptions } from "./option-checks.js";
@@ -14,7 +15,7 @@ import {
   type Check,
   checkBoolean,
   checkDuration,
-  checkName,
+  checkPath,
   fieldsOf,
   listOf,
   oneOf,
@@ -26,8 +27,14 @@ export type SessionConfigInit = { backend: Backend } & {
   -readonly [Key in Exclude<
     keyof SessionConfig,
     "backend" | keyof Described | "equals" | "toJSON"
-  >]?: (Key extends "capture" ? Optional<Capture> : SessionConfig[Key]) | undefined;
+  >]?: (Key extends keyof WiderFields ? WiderFields[Key] : SessionConfig[Key]) | undefined;
 };
+
+/** The fields that may be given in more forms than they are stored in. */
+interface WiderFields {
+  capture: Optional<Capture>;
+  cwd: string | URL;
+}
 
 /** Milliseconds to open and to close: enough for a cold PowerShell, and for a full stop sequence. */
 const LIFECYCLE_TIMEOUTS = { startup: 30_000, shutdown: 10_000 } as const;
@@ -42,9 +49,10 @@ const checkBackend: Check<Backend> = where(
 /** Checks the fields of a configuration, each on its own. */
 const checkFields: Check<SessionConfigInit> = fieldsOf<SessionConfigInit>({
   backend: checkBackend,
-  cwd: checkName,
+  cwd: checkPath,
   env: checkEnvironment,
   inheritEnv: checkBoolean,
+  restore: checkCheckpoint,
   startup: listOf(checkCommand),
   defaults: checkCommandOptions,
   capture: checkCapture,
@@ -69,6 +77,8 @@ export class SessionConfig extends Described {
   env: Environment;
   /** Whether `env` is laid over the host's environment, or stands alone. */
   inheritEnv: boolean;
+  /** The state to start from, in place of the host's. `cwd`, `env` and `startup` then apply to it. */
+  restore: Checkpoint | undefined;
   /** Commands run at open, without `defaults`. No profile or rc file is read otherwise. */
   startup: readonly Command[];
   /** Options merged field by field under each call's. State operations ignore them. */
@@ -90,7 +100,7 @@ export class SessionConfig extends Described {
   _sessionCls: SessionClass | undefined;
 
   /**
-   * Validates and copies the fields. It does no I/O.
+   * Validates and copies the fields.
    *
    * @param init - The fields, or another `SessionConfig`.
    * @throws {ConfigurationError} When a field is unknown or not valid.
@@ -99,9 +109,10 @@ export class SessionConfig extends Described {
     super();
     const fields = checkFields(init, "config");
     this.backend = checkBackend(fields.backend, "config.backend");
-    this.cwd = fields.cwd;
+    this.cwd = fields.cwd as string | undefined;
     this.env = fields.env ?? {};
     this.inheritEnv = fields.inheritEnv ?? true;
+    this.restore = fields.restore;
     this.startup = fields.startup ?? [];
     this.defaults = fields.defaults ?? {};
     this.capture = mergeCapture(BASE_SETTINGS.capture, fields.capture ?? {});
@@ -139,7 +150,7 @@ export class SessionConfig extends Described {
   }
 
   /**
-   * Serializes for a log: no password, `secrets`, input, callback, stream or `_sessionCls`.
+   * Serializes for a log: no password, `secrets`, checkpoint, input, callback, stream or `_sessionCls`.
    *
    * @returns Plain data, in which any of `secrets` is masked.
    */
@@ -179,7 +190,7 @@ export class SessionConfig extends Described {
    * @returns Those fields.
    */
   #shown(): { defaults: CommandOptions } {
-    const { secrets, ...fields } = this.#identity();
+    const { secrets, restore, ...fields } = this.#identity();
     const { input, signal, tee, privilege, ...defaults } = this.defaults;
     const request = privilege && { ...privilege, passwordProvider: undefined };
     return { ...fields, defaults: { ...defaults, tee: tee && true, privilege: request } };

@@ -1,7 +1,9 @@
 import type { SessionCapabilities } from "./capabilities.js";
+import type { Checkpoint } from "./checkpoint.js";
 import type { CommandResult } from "./command-result.js";
 import type { Command } from "./commands.js";
 import type { CommandHandle } from "./handle.js";
+import type { LateOutput } from "./late-output.js";
 import type { CommandOptions } from "./options.js";
 import type { SessionState, ShutdownReport } from "./reports.js";
 import type { SessionConfig } from "./session-config.js";
@@ -48,7 +50,7 @@ export interface ShellSession extends AsyncDisposable {
   /** Starts a job in a copy of the state. It leaves the session free, and ends with it. */
   background(command: Command, options?: CommandOptions): Promise<CommandHandle>;
   /** Changes folder. A missing one is a `SessionStateError`. */
-  chdir(path: string): Promise<void>;
+  chdir(path: string | URL): Promise<void>;
   setEnv(name: string, value: string): Promise<void>;
   unsetEnv(name: string): Promise<void>;
   getCwd(): Promise<string>;
@@ -57,6 +59,12 @@ export interface ShellSession extends AsyncDisposable {
   getEnv(): Promise<Record<string, string>>;
   /** Proves that the shell answers. It rejects otherwise. */
   ping(): Promise<true>;
+  /** Saves the state, for `config.restore`. The value may hold secrets. */
+  checkpoint(): Promise<Checkpoint>;
+  /** Opens a new session with a copy of the state. It closes with this one, if not before. */
+  fork(): Promise<ShellSession>;
+  /** Takes what processes have written after their command ended, since the last call. */
+  lateOutput(): LateOutput[];
   snapshot(): SessionSnapshot;
   /** Ends the shell and all it started. Every call gives the same report. */
   close(): Promise<ShutdownReport>;

@@ -3,6 +3,7 @@ import type { TerminalSize } from "./reports.js";
 
 /** A command's options once every layer is merged. */
 export interface Settings extends CommandOptions {
+  readonly cwd?: string | undefined;
   readonly timeouts: Timeouts;
   readonly capture: Capture;
   readonly tags: Tags;
@@ -13,14 +14,15 @@ export const DEFAULT_TERMINAL: TerminalSize = Object.freeze({ columns: 80, rows:
 
 /**
  * The bottom layer, in milliseconds and bytes. The deadlines are long enough for a loaded machine,
- * except `drain`, which every command that leaves a job on its pipes must wait out. The tail holds
+ * except `drain`, which every command that leaves a job on its pipes must wait out. `softStop` is Docker's
+ * grace period, to which servers fit their shutdown. The tail holds
  * any error report, and a subscriber's allowance rides out a long garbage collection.
  */
 export const BASE_SETTINGS: Settings = {
   timeouts: {
     acquire: Infinity,
     prepare: 10_000,
-    softStop: 2000,
+    softStop: 10_000,
     forceStop: 5000,
     drain: 250,
     finalize: 5000,

@@ -1,4 +1,6 @@
+import { fileURLToPath } from "node:url";
 import { ConfigurationError } from "../errors/families.js";
+import { phrase, verbatim } from "../errors/phrase.js";
 
 /** Returns a valid value in its stored form, or throws a `ConfigurationError` that names it. */
 export type Check<Value> = (value: unknown, name: string) => Value;
@@ -15,7 +17,7 @@ export function refuse(name: string, expectation: string, value: unknown): never
   const plain = value == null || typeof value === "number" || typeof value === "boolean";
   const type = Array.isArray(value) ? "array" : typeof value;
   const found = plain ? String(value) : `${value === "" ? "an empty" : "this"} ${type}`;
-  throw new ConfigurationError(`${name} must be ${expectation}, not ${found}`);
+  throw new ConfigurationError(verbatim(`${name} must be ${expectation}, not ${found}`));
 }
 
 /**
@@ -99,7 +101,7 @@ export function fieldsOf<Shape>(
       if (!check) {
         const options = [...known.keys()].join(", ");
         throw new ConfigurationError(
-          `Unknown option ${name}.${key}; the known ones are ${options}`,
+          phrase`Unknown option ${verbatim(name)}.${key}; the known ones are ${verbatim(options)}`,
         );
       }
       if (field !== undefined) copy[key] = check(field, `${name}.${key}`);
@@ -119,10 +121,14 @@ export function fieldsOf<Shape>(
 export function checkText(value: unknown, name: string): string {
   if (typeof value !== "string") refuse(name, "a string", value);
   if (value.includes("\0")) {
-    throw new ConfigurationError(`${name} contains a NUL character, which no shell can carry`);
+    throw new ConfigurationError(
+      verbatim(`${name} contains a NUL character, which no shell can carry`),
+    );
   }
   if (!value.isWellFormed()) {
-    throw new ConfigurationError(`${name} contains a lone surrogate, which UTF-8 cannot encode`);
+    throw new ConfigurationError(
+      verbatim(`${name} contains a lone surrogate, which UTF-8 cannot encode`),
+    );
   }
   return value;
 }
@@ -137,6 +143,24 @@ export function checkText(value: unknown, name: string): string {
  */
 export function checkName(value: unknown, name: string): string {
   return checkText(value, name) || refuse(name, "a string that is not empty", value);
+}
+
+/**
+ * Checks the path of a file or folder.
+ *
+ * @param value - What should be a path, or a file URL as an object or as text.
+ * @param name - Its name, for the message.
+ * @returns The path.
+ * @throws {ConfigurationError} When it is not valid.
+ */
+export function checkPath(value: unknown, name: string): string {
+  const isUrl = value instanceof URL || (typeof value === "string" && value.startsWith("file://"));
+  try {
+    return checkName(isUrl ? fileURLToPath(value) : value, name);
+  } catch (cause) {
+    if (cause instanceof ConfigurationError) throw cause;
+    throw new ConfigurationError(phrase`${verbatim(name)} must be a path or a file URL: ${cause}`);
+  }
 }
 
 /** Accepts `true` and `false` alone, so that `"false"` is not taken for true. */

@@ -1,4 +1,4 @@
-import type { Awaitable, Containment } from "../contract/backend.js";
+import type { Awaitable, Containment } from "../contract/command.js";
 import type { InputChannel, OutputChannel, OutputSink } from "./channels.js";
 
 /** What an operating system gives the native driver. */

@@ -1,37 +1,47 @@
 import { randomUUID } from "node:crypto";
-import type { Backend, Containment, Driver, DriverShutdown } from "../contract/backend.js";
-import { Roster } from "../contract/roster.js";
-import type { Clock, SessionRuntime } from "../contract/runtime.js";
-import { SESSION_CHANNEL, type SessionDiagnostic } from "../diagnostics/channels.js";
-import { createMask } from "../diagnostics/mask.js";
-import { SessionBrokenError, SessionClosedError, type SessionError } from "../errors/families.js";
-import { maskError } from "../errors/reason.js";
-import { toError } from "../errors/shell-error.js";
-import { checkCommand } from "../models/commands.js";
-import { checkCommandOptions } from "../models/option-checks.js";
-import type { SessionState } from "../models/reports.js";
-import { SessionConfig, secretsOf } from "../models/session-config.js";
-import { BASE_SETTINGS, mergeSettings, type Settings } from "../models/settings.js";
-import { SYSTEM_CLOCK } from "../time/system-clock.js";
-import { contain } from "./containment.js";
-import { Execution, type SubmissionMode } from "./execution.js";
-import { Lease } from "./lease.js";
-import { sessionLost } from "./ledger.js";
-import type { Lifecycle } from "./lifecycle.js";
+import type { Backend, Driver, DriverShutdown } from "../../contract/backend.js";
+import type { Containment } from "../../contract/command.js";
+import type { Clock, SessionRuntime } from "../../contract/runtime.js";
+import { SESSION_CHANNEL, type SessionDiagnostic } from "../../diagnostics/channels.js";
+import { createMask } from "../../diagnostics/mask.js";
+import {
+  SessionBrokenError,
+  SessionClosedError,
+  type SessionError,
+} from "../../errors/families.js";
+import { maskError } from "../../errors/masking.js";
+import { phrase, verbatim } from "../../errors/phrase.js";
+import { toError } from "../../errors/shell-error.js";
+import { checkCommand } from "../../models/commands.js";
+import { checkCommandOptions } from "../../models/option-checks.js";
+import { sessionLost } from "../../models/reason.js";
+import type { SessionState } from "../../models/reports.js";
+import { SessionConfig, secretsOf } from "../../models/session-config.js";
+import { BASE_SETTINGS, mergeSettings, type Settings } from "../../models/settings.js";
+import { SYSTEM_CLOCK } from "../../time/system-clock.js";
+import { ActiveCommands } from "../active-commands.js";
+import { Execution } from "../command/execution.js";
+import type { CommandHost } from "../command/host.js";
+import type { Submission } from "../command/io.js";
+import { contain } from "../containment.js";
+import { LateOutputBuffer } from "../late-output-buffer.js";
+import { Lease } from "../lease.js";
+import { narrowed } from "./narrowed-backend.js";
 
 /** The session state machine, and what its commands share. */
-export class SessionCore {
+export class SessionCore implements CommandHost {
   readonly id: string;
   /** The caller's own object, read only for its current `sudoPassword` and `secrets`. */
   readonly config: SessionConfig;
   /** A validated copy, which later changes to `config` do not reach. */
   readonly fixed: SessionConfig;
-  readonly backend: Backend;
+  /** The configured backend, with the capabilities that its open shell has. */
+  backend: Backend;
   readonly runtime: SessionRuntime;
   readonly clock: Clock;
   readonly lease: Lease;
-  /** The commands and background jobs that have started and not finished. */
-  readonly active = new Roster<Lifecycle>();
+  readonly active: ActiveCommands = new ActiveCommands();
+  readonly late: LateOutputBuffer = new LateOutputBuffer();
   phase: "starting" | "open" | "closing" | "closed" = "starting";
   brokenBy: Error | undefined;
   submitted: number = 0;
@@ -41,7 +51,7 @@ export class SessionCore {
   #teardown: Promise<Containment & Partial<DriverShutdown>> | undefined;
 
   /**
-   * Does no I/O.
+   * Starts in `starting`, with no driver.
    *
    * @param config - The configuration.
    * @param runtime - What replaces the real clock and driver, if anything.
@@ -51,7 +61,7 @@ export class SessionCore {
     this.id = runtime.sessionId ?? randomUUID();
     this.config = config;
     this.fixed = new SessionConfig(config);
-    this.backend = this.fixed.backend;
+    this.backend = narrowed(this.fixed.backend);
     this.runtime = runtime;
     this.clock = runtime.clock ?? SYSTEM_CLOCK;
     this.lease = new Lease(this.fixed.concurrency === "queue");
@@ -95,22 +105,24 @@ export class SessionCore {
   /**
    * Refuses work that the session cannot take.
    *
+   * @param copiesState - Whether the work only copies the state.
    * @throws {SessionError} When it is closed, broken or busy.
    */
-  checkAvailable(): void {
+  checkAvailable(copiesState: boolean): void {
     if (!this.isUsable) throw this.whyUnusable();
-    this.lease.check();
+    this.lease.check(copiesState);
   }
 
   /**
-   * Words why the session takes no more work.
+   * Says why the session takes no more work.
    *
    * @returns The error for a session that is not usable.
    */
   whyUnusable(): SessionError {
-    if (this.phase !== "open") return new SessionClosedError(`The session is ${this.phase}`);
+    if (this.phase !== "open")
+      return new SessionClosedError(verbatim(`The session is ${this.phase}`));
     const cause = this.brokenBy as Error;
-    return new SessionBrokenError(`The session is broken, so open a new one: ${cause.message}`, {
+    return new SessionBrokenError(phrase`The session is broken, so open a new one: ${cause}`, {
       cause,
     });
   }
@@ -126,7 +138,7 @@ export class SessionCore {
    * @throws {ShellError} When it is refused.
    */
   submit(
-    mode: SubmissionMode,
+    mode: Submission["mode"],
     command: unknown,
     options: unknown,
     under: Settings = this.#defaults,
@@ -138,18 +150,20 @@ export class SessionCore {
         options === undefined
           ? under
           : mergeSettings(under, checkCommandOptions(options, "options"));
-      this.checkAvailable();
-      execution = new Execution(this, mode, checked, settings);
+      this.checkAvailable(mode === "background");
+      // V8 caches what a template makes of a number, and those survivors would grow the young heap.
+      const id = `${this.id}-${(this.submitted + 1).toFixed()}`;
+      execution = new Execution(this, { id, mode, command: checked, settings });
     } catch (thrown) {
       throw this.masked(thrown);
     }
     this.submitted++;
     this.runtime.record?.({
       type: mode,
-      commandId: execution.request.id,
-      command: execution.request.command,
+      commandId: execution.id,
+      command: execution.io.request.command,
     });
-    execution.lifecycle.submit();
+    execution.submit();
     return execution;
   }
 
@@ -164,7 +178,7 @@ export class SessionCore {
     this.publish("broken");
     const reason = sessionLost(this.brokenBy);
     this.lease.cancelQueued(reason);
-    for (const command of this.active.items) command.terminate(reason, false);
+    for (const command of this.active.all) command.kill(reason);
     if (this.driver) void this.tearDown(0);
   }
 
@@ -175,12 +189,11 @@ export class SessionCore {
    * @returns What was found. It never rejects.
    */
   tearDown(graceMs: number): Promise<Containment & Partial<DriverShutdown>> {
-    this.#teardown ??= Promise.all(
-      this.active.items.map((command) => command.released.opened),
-    ).then(() =>
-      contain(this.clock, graceMs + this.#defaults.timeouts.forceStop, () =>
-        this.driver.close(graceMs),
-      ),
+    this.#teardown ??= Promise.all(this.active.all.map((command) => command.released.opened)).then(
+      () =>
+        contain(this.clock, graceMs + this.#defaults.timeouts.forceStop, () =>
+          this.driver.close(graceMs),
+        ),
     );
     return this.#teardown;
   }

@@ -1,40 +1,47 @@
-import type { LiveOutput } from "../capture/live-output.js";
-import { DESCRIBE, Described, type Description } from "../diagnostics/inspect.js";
+import type { LiveOutput } from "../../capture/live-output.js";
+import { DESCRIBE, Described, type Description } from "../../diagnostics/inspect.js";
 import {
   AbortError,
   ConfigurationError,
   InputError,
   InteractionError,
   WaitTimeoutError,
-} from "../errors/families.js";
-import type { Matcher } from "../input/matcher.js";
-import { chooseStreams } from "../input/streams.js";
-import type { CommandResult } from "../models/command-result.js";
+} from "../../errors/families.js";
+import type { Matcher } from "../../input/matcher.js";
+import { chooseStreams } from "../../input/streams.js";
+import type { CommandResult } from "../../models/command-result.js";
 import type {
   CommandHandle,
   CommandSnapshot,
   ExpectMatch,
   InputReceipt,
-} from "../models/handle.js";
+} from "../../models/handle.js";
 import {
   checkData,
   checkExpectPattern,
   type ExpectPattern,
   type InputData,
-} from "../models/input-plan.js";
+} from "../../models/input-plan.js";
 import {
   checkExpectOptions,
   checkLinesOptions,
   checkSendOptions,
   checkTerminalSize,
   checkWaitOptions,
-} from "../models/option-checks.js";
-import type { ExpectOptions, LinesOptions, SendOptions, WaitOptions } from "../models/options.js";
-import type { OutputEvent, TerminalSize } from "../models/reports.js";
-import { type Interruption, waitIn } from "../time/wait.js";
+} from "../../models/option-checks.js";
+import type {
+  ExpectOptions,
+  LinesOptions,
+  SendOptions,
+  WaitOptions,
+} from "../../models/options.js";
+import { stopped } from "../../models/reason.js";
+import type { OutputEvent, SignalName, TerminalSize } from "../../models/reports.js";
+import { type Interruption, waitIn } from "../../time/wait.js";
 import { requireCapability } from "./admission.js";
+import { detach, sendSignal } from "./control.js";
 import type { Execution } from "./execution.js";
-import { NO_INPUT } from "./ledger.js";
+import { NO_INPUT } from "./result.js";
 
 /** The caller's view of one command. `CommandHandle` documents its behaviour. */
 export class Handle extends Described implements CommandHandle {
@@ -42,6 +49,7 @@ export class Handle extends Described implements CommandHandle {
   readonly #execution: Execution;
   readonly #live: LiveOutput;
   readonly #waiters = new Map<(value: undefined) => void, undefined>();
+  #detaching: Promise<void> | undefined;
 
   /**
    * Is made as the caller is about to receive it.
@@ -50,11 +58,11 @@ export class Handle extends Described implements CommandHandle {
    */
   constructor(execution: Execution) {
     super();
-    this.commandId = execution.request.id;
+    this.commandId = execution.id;
     this.#execution = execution;
-    this.#live = execution.capture.live as LiveOutput;
+    this.#live = execution.io.capture.live as LiveOutput;
     this.#live.hub.handOver();
-    void execution.lifecycle.finished.opened.then(() => {
+    void execution.finished.opened.then(() => {
       for (const settle of this.#waiters.keys()) settle(undefined);
     });
   }
@@ -68,10 +76,10 @@ export class Handle extends Described implements CommandHandle {
    */
   async wait(options: WaitOptions = {}): Promise<CommandResult> {
     const { waitTimeout, signal } = checkWaitOptions(options, "options");
-    const { lifecycle, clock } = this.#execution;
+    const { clock } = this.#execution.io;
     this.#record("wait");
     let miss: Interruption | undefined = signal?.aborted ? "aborted" : undefined;
-    if (!miss && !lifecycle.result)
+    if (!miss && !this.#execution.result)
       miss = await waitIn(this.#waiters, clock, waitTimeout, signal, undefined);
     if (miss === "timeout")
       throw new WaitTimeoutError(
@@ -87,11 +95,35 @@ export class Handle extends Described implements CommandHandle {
    * @returns Its result.
    */
   async stop(): Promise<CommandResult> {
-    const { lifecycle } = this.#execution;
     this.#record("stop");
-    lifecycle.stop("was stopped");
-    await lifecycle.finished.opened;
-    return lifecycle.result as CommandResult;
+    this.#execution.terminate(stopped("was stopped"));
+    await this.#execution.finished.opened;
+    return this.#execution.result as CommandResult;
+  }
+
+  /**
+   * Turns the command into a background job. Calls share one attempt, unless it is declined.
+   *
+   * @returns When the session is free.
+   * @throws {ShellError} When the command cannot be detached.
+   */
+  detach(): Promise<void> {
+    this.#detaching ??= detach(this.#execution).catch((error) => {
+      this.#detaching = undefined;
+      throw error;
+    });
+    return this.#detaching;
+  }
+
+  /**
+   * Signals the command's programs.
+   *
+   * @param name - The signal.
+   * @returns Whether the command was running.
+   * @throws {ShellError} When the name is not valid, or the backend has no signals.
+   */
+  signal(name: SignalName): boolean {
+    return sendSignal(this.#execution, name);
   }
 
   /**
@@ -125,7 +157,7 @@ export class Handle extends Described implements CommandHandle {
    * @throws {InputError} When a plan or a stream is still feeding stdin.
    */
   async closeStdin(): Promise<void> {
-    const { input } = this.#execution;
+    const { input } = this.#execution.io;
     if (input?.mode === "manual") await input.close();
     else if (input && !input.writer.halted && !input.writer.closed) {
       throw new InputError(`Stdin belongs to the command's input ${input.mode}, which closes it`);
@@ -141,25 +173,27 @@ export class Handle extends Described implements CommandHandle {
    * @throws {InteractionError} When the timeout passes, or the command ends first.
    */
   async expect(pattern: ExpectPattern, options: ExpectOptions = {}): Promise<ExpectMatch> {
-    const { session, request, capture, lifecycle, mask } = this.#execution;
+    const { request, capture, mask } = this.#execution.io;
     const [wanted, limits] = [
       checkExpectPattern(pattern, "The pattern"),
       checkExpectOptions(options, "options"),
     ];
     const streams = chooseStreams(limits.stream, request.streams);
     const matcher = capture.matcher as Matcher;
-    requireCapability(session.backend, "promptMatching", "expect");
-    this.#execution.record({ type: "expect", commandId: this.commandId, pattern: wanted });
+    requireCapability(this.#execution.host.backend, "promptMatching", "expect");
+    this.#execution.io.record({ type: "expect", commandId: this.commandId, pattern: wanted });
     const outcome = await matcher.expect(wanted, streams, limits);
     if (typeof outcome === "object") return outcome;
     if (outcome === "aborted")
       throw new AbortError("The wait for output was aborted", { cause: limits.signal?.reason });
     if (outcome === "timeout")
       throw new InteractionError(matcher.describe(wanted, streams, limits.timeout, mask));
-    await lifecycle.finished.opened;
-    const result = lifecycle.result as CommandResult;
+    await this.#execution.finished.opened;
+    const result = this.#execution.result as CommandResult;
     const message = matcher.describe(wanted, streams, undefined, mask);
-    throw lifecycle.rejection ?? new InteractionError(message, { cause: result.error, result });
+    throw (
+      this.#execution.rejection ?? new InteractionError(message, { cause: result.error, result })
+    );
   }
 
   /**
@@ -179,7 +213,7 @@ export class Handle extends Described implements CommandHandle {
    * @throws {ConfigurationError} When the command has no such stream.
    */
   lines(options: LinesOptions = {}): AsyncIterableIterator<string> {
-    const { streams } = this.#execution.request;
+    const { streams } = this.#execution.io.request;
     return this.#live.lines(
       chooseStreams(checkLinesOptions(options, "options").stream ?? streams[0], streams),
     );
@@ -192,12 +226,12 @@ export class Handle extends Described implements CommandHandle {
    * @throws {ConfigurationError} When the command has no terminal.
    */
   resize(size: TerminalSize): void {
-    const { request, lifecycle } = this.#execution;
+    const { request, driverCommand } = this.#execution.io;
     if (!request.terminal)
       throw new ConfigurationError("resize needs a command that was given option terminal");
     Object.assign(request.terminal, checkTerminalSize(size, "size"));
     this.#record("resize");
-    lifecycle.transport?.resize?.({ ...request.terminal });
+    driverCommand?.resize?.({ ...request.terminal });
   }
 
   /**
@@ -206,11 +240,11 @@ export class Handle extends Described implements CommandHandle {
    * @returns The snapshot.
    */
   snapshot(): CommandSnapshot {
-    const { lifecycle, input, capture, mask } = this.#execution;
+    const { input, capture, mask } = this.#execution.io;
     const summary = Object.freeze(input?.writer.summarize(input.mode) ?? NO_INPUT);
     return Object.freeze({
       commandId: this.commandId,
-      state: lifecycle.state,
+      state: this.#execution.state,
       input: summary,
       ...capture.report(mask),
     });
@@ -222,10 +256,14 @@ export class Handle extends Described implements CommandHandle {
    * @returns The description.
    */
   [DESCRIBE](): Description {
-    const { lifecycle, capture } = this.#execution;
+    const { capture } = this.#execution.io;
     return {
       label: "CommandHandle",
-      fields: { commandId: this.commandId, state: lifecycle.state, received: capture.received },
+      fields: {
+        commandId: this.commandId,
+        state: this.#execution.state,
+        received: capture.received,
+      },
     };
   }
 
@@ -239,16 +277,16 @@ export class Handle extends Described implements CommandHandle {
    * @throws {InputError} When stdin is not manual, or no longer open.
    */
   async #send(data: InputData, ending: "\n" | "", options: SendOptions): Promise<InputReceipt> {
-    const { input, lifecycle } = this.#execution;
+    const { input } = this.#execution.io;
     const [bytes, { secret }] = [checkData(data, "Input"), checkSendOptions(options, "options")];
     if (input?.mode !== "manual")
       throw new InputError('Sending needs a command that was given stdin: "manual"');
     if (!input.writer.closed && !input.writer.halted) return input.send(bytes, ending, secret);
-    if (lifecycle.state === "finalizing") await lifecycle.finished.opened;
+    if (this.#execution.state === "finalizing") await this.#execution.finished.opened;
     const why = input.writer.closed ? "stdin was closed" : "the command no longer reads it";
     throw (
-      lifecycle.rejection ??
-      new InputError(`Input was not sent: ${why}`, { result: lifecycle.result })
+      this.#execution.rejection ??
+      new InputError(`Input was not sent: ${why}`, { result: this.#execution.result })
     );
   }
 
@@ -258,6 +296,6 @@ export class Handle extends Described implements CommandHandle {
    * @param type - The operation.
    */
   #record(type: "wait" | "stop" | "resize"): void {
-    this.#execution.record({ type, commandId: this.commandId });
+    this.#execution.io.record({ type, commandId: this.commandId });
   }
 }

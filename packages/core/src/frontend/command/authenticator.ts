@@ -1,13 +1,14 @@
-import type { Elevation } from "../contract/command.js";
-import { ConfigurationError, PrivilegeAuthenticationError } from "../errors/families.js";
+import type { Elevation } from "../../contract/command.js";
+import { ConfigurationError, PrivilegeAuthenticationError } from "../../errors/families.js";
+import { phrase } from "../../errors/phrase.js";
 import {
   checkPassword,
   type PasswordProvider,
   type PrivilegeRequest,
-} from "../models/privilege.js";
-import type { PrivilegeReport } from "../models/reports.js";
-import { onAbort } from "../time/abort.js";
-import { runInScope } from "./scope.js";
+} from "../../models/privilege.js";
+import type { PrivilegeReport } from "../../models/reports.js";
+import { onAbort } from "../../time/abort.js";
+import { runInScope } from "../reentrancy.js";
 
 /** The report of every command that asks for no elevation. */
 export const INHERITED: PrivilegeReport = Object.freeze({
@@ -28,11 +29,11 @@ export interface PasswordOwner {
 /** Hands one elevated command its passwords, within its attempt limit and its lifetime. */
 export class Authenticator {
   readonly elevation: Elevation;
-  authenticated: boolean = false;
   readonly #owner: PasswordOwner;
   readonly #limit: number;
   readonly #ended: AbortController = new AbortController();
   #attempts: number = 0;
+  #authenticated: boolean = false;
 
   /**
    * Picks the source of passwords: the request's provider, else the session's password as it is now.
@@ -55,12 +56,12 @@ export class Authenticator {
       strictCleanup = false,
     } = request;
     if (!requirement)
-      throw new ConfigurationError('privilege.requirement must be "inherited" or "elevated"');
+      throw new ConfigurationError(phrase`privilege.requirement must be "inherited" or "elevated"`);
     let provider = interactive === false ? undefined : passwordProvider;
     if (!passwordProvider && sudoPassword !== undefined) provider = () => sudoPassword;
     if (interactive && !provider) {
       throw new ConfigurationError(
-        "privilege.interactive needs a passwordProvider, or config.sudoPassword",
+        phrase`privilege.interactive needs a passwordProvider, or config.sudoPassword`,
       );
     }
     this.elevation = {
@@ -72,7 +73,12 @@ export class Authenticator {
     this.#limit = request.attempts ?? 1;
   }
 
-  /** Abandons any provider that is still thinking. */
+  /** Notes that elevation was granted. */
+  granted(): void {
+    this.#authenticated = true;
+  }
+
+  /** Stops waiting for a provider that has not answered. */
   end(): void {
     this.#ended.abort();
   }
@@ -83,11 +89,10 @@ export class Authenticator {
    * @returns The report.
    */
   report(): PrivilegeReport {
-    const { authenticated, elevation } = this;
     return {
       requirement: "elevated",
-      targetIdentity: elevation.targetIdentity ?? null,
-      authenticated,
+      targetIdentity: this.elevation.targetIdentity ?? null,
+      authenticated: this.#authenticated,
       attempts: this.#attempts,
     };
   }
@@ -102,7 +107,7 @@ export class Authenticator {
   async #ask(provider: PasswordProvider): Promise<Uint8Array> {
     if (this.#attempts === this.#limit) {
       throw new PrivilegeAuthenticationError(
-        `the password was not accepted (attempts: ${this.#limit})`,
+        phrase`the password was not accepted (attempts: ${this.#limit})`,
       );
     }
     const { signal } = this.#ended;
@@ -127,7 +132,9 @@ export class Authenticator {
     } catch (cause) {
       // The provider's own message is left in `cause`, since it might quote the password.
       const why =
-        cause instanceof ConfigurationError ? cause.message : "the password provider failed";
+        cause instanceof ConfigurationError
+          ? phrase`${cause}`
+          : phrase`the password provider failed`;
       throw new PrivilegeAuthenticationError(why, { cause });
     }
   }

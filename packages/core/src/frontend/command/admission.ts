@@ -1,16 +1,18 @@
-import type { Backend } from "../contract/backend.js";
-import type { CommandRequest, Elevation } from "../contract/command.js";
+import type { Backend } from "../../contract/backend.js";
+import type { CommandRequest, Elevation } from "../../contract/command.js";
 import {
   CapabilityError,
   PrivilegeCleanupError,
   PrivilegeUnsupportedError,
-} from "../errors/families.js";
-import { chooseStreams } from "../input/streams.js";
-import type { SessionCapabilities } from "../models/capabilities.js";
-import type { Command } from "../models/commands.js";
-import { InputPlan } from "../models/input-plan.js";
-import type { StreamName, TerminalSize } from "../models/reports.js";
-import { DEFAULT_TERMINAL, type Settings } from "../models/settings.js";
+} from "../../errors/families.js";
+import { verbatim } from "../../errors/phrase.js";
+import { chooseStreams } from "../../input/streams.js";
+import type { SessionCapabilities } from "../../models/capabilities.js";
+import type { Command } from "../../models/commands.js";
+import { type Environment, isHostVariable } from "../../models/environment.js";
+import { InputPlan } from "../../models/input-plan.js";
+import type { StreamName, TerminalSize } from "../../models/reports.js";
+import { DEFAULT_TERMINAL, type Settings } from "../../models/settings.js";
 
 /** The streams a command has in each mode, shared by all requests. */
 const STREAMS = {
@@ -36,13 +38,35 @@ export function requireCapability(
 ): void {
   if (backend.capabilities[capability]) return;
   throw new kind(
-    `The ${backend.name} backend does not support ${feature} (capability ${capability})`,
+    verbatim(`The ${backend.name} backend does not support ${feature} (capability ${capability})`),
   );
+}
+
+/**
+ * Checks a command's variables against its backend.
+ *
+ * @param backend - The backend.
+ * @param env - Option `env`.
+ * @returns The variables, less those of the host's own that the backend cannot carry, such as `_`.
+ * @throws {ShellError} When it cannot carry any other.
+ */
+export function carriedVariables(backend: Backend, env: Environment): Environment {
+  const entries = Object.entries(env).filter(([name, value]) => {
+    try {
+      backend.checkVariable?.(name, value);
+      return true;
+    } catch (refusal) {
+      if (isHostVariable(name, value)) return false;
+      throw refusal;
+    }
+  });
+  return Object.fromEntries(entries);
 }
 
 /**
  * Puts a command and its settings in the driver's terms.
  *
+ * @param backend - The backend.
  * @param id - The command's id.
  * @param command - The command.
  * @param settings - Its merged settings.
@@ -51,6 +75,7 @@ export function requireCapability(
  * @returns The request.
  */
 export function toRequest(
+  backend: Backend,
   id: string,
   command: Command,
   settings: Settings,
@@ -65,7 +90,7 @@ export function toRequest(
     streams: terminal ? STREAMS.terminal : plain,
     stdin: stdin !== "closed" || settings.input !== undefined,
     cwd: settings.cwd,
-    env: settings.env,
+    env: settings.env && carriedVariables(backend, settings.env),
     isolated: settings.isolated === true && command.kind === "script",
     guarded: settings.guarded === true && !background,
     background,
@@ -108,6 +133,8 @@ export function admit(backend: Backend, request: CommandRequest, settings: Setti
   if (request.guarded) requireCapability(backend, "guardedCommands", "option guarded");
   if (request.mergeStderr) requireCapability(backend, "mergedStderr", "option mergeStderr");
   if (request.terminal) requireCapability(backend, "terminalMode", "option terminal");
+  if (request.terminal && request.background)
+    requireCapability(backend, "terminalBackgroundJobs", "a terminal for a background job");
   if (request.cwd || env) requireCapability(backend, "commandOverrides", "options cwd and env");
   if (request.stdin) requireCapability(backend, "sequentialInput", "input");
   if (request.stdin && isProcess)
@@ -119,6 +146,5 @@ export function admit(backend: Backend, request: CommandRequest, settings: Setti
       chooseStreams(step.stream, request.streams);
     }
   }
-  if (env) for (const [name, value] of Object.entries(env)) backend.checkVariable?.(name, value);
   backend.checkCommand?.(request);
 }

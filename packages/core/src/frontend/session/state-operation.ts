@@ -1,13 +1,13 @@
-import type { Driver } from "../contract/backend.js";
-import type { SessionCall } from "../contract/runtime.js";
-import { SessionProtocolError, SessionStateError } from "../errors/families.js";
-import { isRefusal } from "../errors/reason.js";
-import { ShellError, toError } from "../errors/shell-error.js";
-import type { SessionCapabilities } from "../models/capabilities.js";
-import { BASE_SETTINGS } from "../models/settings.js";
-import { EXPIRED, within } from "../time/deadline.js";
-import { requireCapability } from "./admission.js";
-import type { Claim } from "./lease.js";
+import type { Driver } from "../../contract/backend.js";
+import type { SessionCall } from "../../contract/runtime.js";
+import { isRefusal, SessionProtocolError, SessionStateError } from "../../errors/families.js";
+import { type Phrase, phrase, verbatim } from "../../errors/phrase.js";
+import { ShellError, toError } from "../../errors/shell-error.js";
+import type { SessionCapabilities } from "../../models/capabilities.js";
+import { BASE_SETTINGS } from "../../models/settings.js";
+import { EXPIRED, within } from "../../time/deadline.js";
+import { requireCapability } from "../command/admission.js";
+import type { Claim } from "../lease.js";
 import type { SessionCore } from "./session-core.js";
 
 /** Milliseconds that a shell gets to answer. An answer takes no longer than preparing a command may. */
@@ -20,6 +20,8 @@ const NEEDS: Partial<Record<SessionCall["type"], keyof SessionCapabilities>> = {
   setEnv: "portableEnvironment",
   unsetEnv: "portableEnvironment",
   getEnv: "portableEnvironment",
+  checkpoint: "checkpoints",
+  fork: "checkpoints",
 };
 
 /**
@@ -33,19 +35,19 @@ const NEEDS: Partial<Record<SessionCall["type"], keyof SessionCapabilities>> = {
  */
 async function perform<Value>(
   session: SessionCore,
-  name: string,
+  name: Phrase,
   ask: (driver: Driver) => Promise<Value>,
 ): Promise<Value> {
   try {
     const answer = await within(session.clock, ANSWER_MS, ask(session.driver));
     if (answer !== EXPIRED) return answer;
-    throw new SessionProtocolError(`The shell did not answer ${name} within ${ANSWER_MS} ms`);
+    throw new SessionProtocolError(phrase`The shell did not answer ${name} within ${ANSWER_MS} ms`);
   } catch (thrown) {
     const cause = toError(thrown);
     if (!isRefusal(cause) && !(cause instanceof SessionStateError)) session.break(cause);
     const typed = ShellError[Symbol.hasInstance](cause);
     throw session.masked(
-      typed ? cause : new SessionProtocolError(`${name} failed: ${cause.message}`, { cause }),
+      typed ? cause : new SessionProtocolError(phrase`${name} failed: ${cause}`, { cause }),
     );
   }
 }
@@ -67,12 +69,14 @@ export function operate<Value>(
   return new Promise((resolve, reject) => {
     const needed = NEEDS[call.type];
     if (needed) requireCapability(session.backend, needed, call.type);
-    session.checkAvailable();
+    const copiesState = needed === "checkpoints";
+    session.checkAvailable(copiesState);
     session.runtime.record?.(call);
     const claim: Claim = {
       id: null,
+      copiesState,
       start: () => {
-        const answering = perform(session, call.type, ask);
+        const answering = perform(session, verbatim(call.type), ask);
         const release = (): void => session.lease.release(claim);
         answering.then(release, release);
         answering.then(resolve, reject);

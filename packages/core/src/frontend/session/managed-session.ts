@@ -1,17 +1,26 @@
-import type { SessionRuntime } from "../contract/runtime.js";
-import { DESCRIBE, Described, type Description } from "../diagnostics/inspect.js";
-import type { SessionCapabilities } from "../models/capabilities.js";
-import type { CommandResult } from "../models/command-result.js";
-import type { Command } from "../models/commands.js";
-import { checkVariableName } from "../models/environment.js";
-import type { CommandHandle } from "../models/handle.js";
-import type { CommandOptions } from "../models/options.js";
-import type { ShutdownReport } from "../models/reports.js";
-import type { CommandScope, OpenableSession, SessionSnapshot } from "../models/session.js";
-import type { SessionConfig } from "../models/session-config.js";
-import { checkName, checkText, refuse } from "../models/validation.js";
-import { Handle } from "./handle.js";
-import { runScoped } from "./scoped-command.js";
+import type { Driver } from "../../contract/backend.js";
+import type { SessionRuntime } from "../../contract/runtime.js";
+import { DESCRIBE, Described, type Description } from "../../diagnostics/inspect.js";
+import type { SessionCapabilities } from "../../models/capabilities.js";
+import { type Checkpoint, SealedCheckpoint } from "../../models/checkpoint.js";
+import type { CommandResult } from "../../models/command-result.js";
+import type { Command } from "../../models/commands.js";
+import { checkVariableName } from "../../models/environment.js";
+import type { CommandHandle } from "../../models/handle.js";
+import type { LateOutput } from "../../models/late-output.js";
+import type { CommandOptions } from "../../models/options.js";
+import type { ShutdownReport } from "../../models/reports.js";
+import type {
+  CommandScope,
+  OpenableSession,
+  SessionSnapshot,
+  ShellSession,
+} from "../../models/session.js";
+import type { SessionConfig } from "../../models/session-config.js";
+import { checkPath, checkText, refuse } from "../../models/validation.js";
+import { requireCapability } from "../command/admission.js";
+import { Handle } from "../command/handle.js";
+import { runScoped } from "../command/scoped-command.js";
 import { SessionCore } from "./session-core.js";
 import { shutDown } from "./shutdown.js";
 import { startUp } from "./startup.js";
@@ -23,13 +32,16 @@ import { operate } from "./state-operation.js";
  */
 export class ManagedSession extends Described implements OpenableSession {
   readonly config: SessionConfig;
-  readonly capabilities: SessionCapabilities;
   readonly #core: SessionCore;
+  /** The forks that have not finished closing. */
+  readonly #forks = new Set<ManagedSession>();
+  /** For a fork, its parent's `#forks`. */
+  #siblings: Set<ManagedSession> | undefined;
   #opening: Promise<void> | undefined;
   #closing: Promise<ShutdownReport> | undefined;
 
   /**
-   * Does no I/O.
+   * Checks the configuration. No shell starts until `open`.
    *
    * @param config - The configuration.
    * @param runtime - What replaces the real clock and driver, if anything.
@@ -38,7 +50,11 @@ export class ManagedSession extends Described implements OpenableSession {
     super();
     this.#core = new SessionCore(config, runtime);
     this.config = config;
-    this.capabilities = Object.freeze({ ...config.backend.capabilities });
+  }
+
+  /** What the backend can do, less what its shell turned out to lack. */
+  get capabilities(): SessionCapabilities {
+    return this.#core.backend.capabilities;
   }
 
   /** False once the session is broken or closing. */
@@ -67,7 +83,7 @@ export class ManagedSession extends Described implements OpenableSession {
    */
   async run(command: Command, options?: CommandOptions): Promise<CommandResult> {
     const execution = this.#core.submit("run", command, options);
-    await execution.lifecycle.finished.opened;
+    await execution.finished.opened;
     return execution.deliver();
   }
 
@@ -114,21 +130,20 @@ export class ManagedSession extends Described implements OpenableSession {
    */
   async background(command: Command, options?: CommandOptions): Promise<CommandHandle> {
     const execution = this.#core.submit("background", command, options);
-    const { lifecycle } = execution;
-    await lifecycle.started.opened;
-    if (lifecycle.detached || lifecycle.result?.outcome === "exited") return new Handle(execution);
-    throw lifecycle.rejection ?? lifecycle.result?.error;
+    await execution.started.opened;
+    if (execution.isJob || execution.result?.outcome === "exited") return new Handle(execution);
+    throw execution.rejection ?? execution.result?.error;
   }
 
   /**
    * Changes the session's folder.
    *
-   * @param path - The folder. A relative one starts from the current one.
+   * @param folder - A path or a file URL. A relative one starts from the current one.
    * @returns When it is done.
    * @throws {SessionStateError} When the shell cannot enter it.
    */
-  async chdir(path: string): Promise<void> {
-    checkName(path, "The path");
+  async chdir(folder: string | URL): Promise<void> {
+    const path = checkPath(folder, "The path");
     await operate(this.#core, { type: "chdir", path }, (driver) => driver.chdir(path));
   }
 
@@ -202,6 +217,50 @@ export class ManagedSession extends Described implements OpenableSession {
   }
 
   /**
+   * Saves the shell's state.
+   *
+   * @returns The checkpoint.
+   * @throws {ShellError} When the backend has no checkpoints, or the session is not available.
+   */
+  checkpoint(): Promise<Checkpoint> {
+    return this.#copyState("checkpoint");
+  }
+
+  /**
+   * Opens a new session with a copy of the state.
+   *
+   * @returns The fork, which closes with this session.
+   * @throws {ShellError} When the state cannot be copied, or the new shell cannot be started.
+   */
+  async fork(): Promise<ShellSession> {
+    const checkpoint = await this.#copyState("fork");
+    if (this.#core.phase !== "open") throw this.#core.whyUnusable();
+    // A subclass brings its own runtime, so a mock's fork is a mock.
+    const fork = new (this.constructor as typeof ManagedSession)(this.config);
+    fork.#siblings = this.#forks.add(fork);
+    fork.#opening = startUp(fork.#core, checkpoint);
+    try {
+      await fork.#opening;
+    } catch (error) {
+      this.#forks.delete(fork);
+      throw error;
+    }
+    return fork;
+  }
+
+  /**
+   * Takes what processes have written after their command ended.
+   *
+   * @returns What has come since the last call, by command and stream.
+   * @throws {CapabilityError} When the backend cannot deliver it.
+   */
+  lateOutput(): LateOutput[] {
+    requireCapability(this.#core.backend, "lateOutput", "lateOutput");
+    this.#core.runtime.record?.({ type: "lateOutput" });
+    return this.#core.late.take();
+  }
+
+  /**
    * Reads the session's state from memory.
    *
    * @returns The snapshot.
@@ -214,18 +273,20 @@ export class ManagedSession extends Described implements OpenableSession {
       state,
       activeCommandId: lease.holder?.id ?? null,
       queued: lease.queued,
-      backgroundJobs: active.items.filter((command) => command.detached).length,
+      backgroundJobs: active.jobCount,
       submitted,
     });
   }
 
   /**
-   * Closes the session, once.
+   * Closes the session and its forks, once.
    *
    * @returns The report. It never rejects.
    */
   close(): Promise<ShutdownReport> {
-    this.#closing ??= shutDown(this.#core);
+    this.#closing ??= shutDown(this.#core, this.#closeForks()).finally(() =>
+      this.#siblings?.delete(this),
+    );
     return this.#closing;
   }
 
@@ -245,6 +306,36 @@ export class ManagedSession extends Described implements OpenableSession {
    */
   [DESCRIBE](): Description {
     return { label: "ShellSession", fields: this.snapshot() };
+  }
+
+  /**
+   * Asks the shell for its state.
+   *
+   * @param type - The call that needs it.
+   * @returns The checkpoint.
+   */
+  #copyState(type: "checkpoint" | "fork"): Promise<Checkpoint> {
+    const { name } = this.#core.backend;
+    return operate(
+      this.#core,
+      { type },
+      async (driver) => new SealedCheckpoint(name, await (driver as Required<Driver>).checkpoint()),
+    );
+  }
+
+  /**
+   * Closes every fork. One that is still opening is waited for, so that its shell is gone too.
+   *
+   * @returns Their reports.
+   */
+  #closeForks(): Promise<ShutdownReport[]> {
+    return Promise.all(
+      [...this.#forks].map(async (fork) => {
+        const closing = fork.close();
+        await Promise.allSettled([fork.#opening]);
+        return closing;
+      }),
+    );
   }
 
   /**

@@ -1,8 +1,9 @@
-import type { CommandResult } from "../models/command-result.js";
-import type { CommandScope } from "../models/session.js";
+import type { CommandResult } from "../../models/command-result.js";
+import { stopped } from "../../models/reason.js";
+import type { CommandScope } from "../../models/session.js";
+import { runInScope } from "../reentrancy.js";
 import type { Execution } from "./execution.js";
 import { Handle } from "./handle.js";
-import { runInScope } from "./scope.js";
 
 /**
  * Lends a started command to a callback, and sees it to its end whatever the callback does.
@@ -13,26 +14,24 @@ import { runInScope } from "./scope.js";
  * @throws Whatever the callback throws, once the command is stopped; else as `run` does.
  */
 export async function runScoped(execution: Execution, scope: CommandScope): Promise<CommandResult> {
-  const { lifecycle, input } = execution;
-  await lifecycle.started.opened;
+  const { input, settings } = execution.io;
+  await execution.started.opened;
   const lend = (): Promise<unknown> =>
     new Promise((resolve, reject) => {
       // An abort must not wait for a callback that is busy with something else.
-      void lifecycle.finished.opened.then(
-        () => execution.settings.signal?.aborted && resolve(undefined),
-      );
+      void execution.finished.opened.then(() => settings.signal?.aborted && resolve(undefined));
       Promise.resolve(scope(new Handle(execution))).then(resolve, reject);
     });
   try {
-    if (lifecycle.supervisor) await runInScope(lifecycle, lend);
+    if (execution.startedAt !== null) await runInScope(execution, lend);
     if (input?.mode === "manual") void input.writer.close();
   } catch (error) {
     // What a callback throws once the command is aborted is an effect of the abort.
-    const aborted = execution.settings.signal?.aborted;
-    lifecycle.stop("was stopped because its callback threw");
-    await lifecycle.finished.opened;
-    throw (aborted && lifecycle.rejection) || error;
+    const aborted = settings.signal?.aborted;
+    execution.terminate(stopped("was stopped because its callback threw"));
+    await execution.finished.opened;
+    throw (aborted && execution.rejection) || error;
   }
-  await lifecycle.finished.opened;
+  await execution.finished.opened;
   return execution.deliver();
 }

@@ -1,0 +1,118 @@
+import { ByteWindow } from "../capture/byte-window.js";
+import { DESCRIBE, Described, type Description } from "../diagnostics/inspect.js";
+import type { Mask } from "../diagnostics/mask.js";
+import type { LateOutput } from "../models/late-output.js";
+import type { StreamName } from "../models/reports.js";
+
+/** Streams whose late bytes are kept: far more servers than a session runs, and 8 MiB of default tails. */
+const MAX_STREAMS: number = 128;
+
+/** One stream of a command that has ended. */
+export interface LateSource {
+  readonly commandId: string | null;
+  readonly stream: StreamName;
+  /** How many of its last bytes to keep. */
+  readonly tailBytes: number;
+  /** Hides secrets in inspect output. */
+  readonly mask: Mask;
+}
+
+/** What has come from one source since the last `take`. */
+interface Pending {
+  readonly source: LateSource;
+  readonly tail: ByteWindow;
+  received: number;
+}
+
+/** One entry of `shell.lateOutput()`. `LateOutput` documents its fields. */
+class LateOutputEntry extends Described implements LateOutput {
+  readonly commandId: string | null;
+  readonly stream: StreamName;
+  readonly data: Buffer;
+  readonly text: string;
+  readonly omitted: number;
+  readonly #mask: Mask;
+
+  /**
+   * Takes over the bytes.
+   *
+   * @param pending - What has come, which is not written to again.
+   */
+  constructor({ source, tail, received }: Pending) {
+    super();
+    this.commandId = source.commandId;
+    this.stream = source.stream;
+    this.data = Buffer.from(tail.bytes);
+    this.text = this.data.toString();
+    this.omitted = received - this.data.length;
+    this.#mask = source.mask;
+    Object.freeze(this);
+  }
+
+  /**
+   * Shows the text. A secret may have been cut at either end of it.
+   *
+   * @returns The description.
+   */
+  [DESCRIBE](): Description {
+    const fields = { ...this, data: undefined, text: this.#mask(this.text, this.omitted > 0) };
+    return { label: "LateOutput", fields };
+  }
+}
+
+/** Keeps a session's late output until it is asked for, in bounded memory, and counts what it drops. */
+export class LateOutputBuffer {
+  /** By command and stream, in the order of their first late bytes. */
+  readonly #pending = new Map<string, Pending>();
+  /** The byte counts of the oldest sources, which had to make room. */
+  readonly #evicted = new Map<StreamName, Pending>();
+
+  /**
+   * Takes bytes from a driver.
+   *
+   * @param source - Where they were written.
+   * @param data - Borrowed bytes.
+   */
+  write(source: LateSource, data: Uint8Array): void {
+    if (data.length === 0) return;
+    const key = `${source.commandId} ${source.stream}`;
+    const pending = this.#pending.get(key) ?? startPending(source);
+    this.#pending.set(key, pending);
+    pending.received += data.length;
+    pending.tail.push(data, source.tailBytes);
+    if (this.#pending.size > MAX_STREAMS) this.#evictOldest();
+  }
+
+  /**
+   * Empties the buffer.
+   *
+   * @returns What it held, oldest first.
+   */
+  take(): LateOutput[] {
+    const all = [...this.#evicted.values(), ...this.#pending.values()];
+    this.#evicted.clear();
+    this.#pending.clear();
+    return all.map((pending) => new LateOutputEntry(pending));
+  }
+
+  /** Drops the bytes of the oldest source, and keeps their count. */
+  #evictOldest(): void {
+    const [key, { source, received }] = this.#pending.entries().next().value as [string, Pending];
+    this.#pending.delete(key);
+    const total =
+      this.#evicted.get(source.stream) ??
+      startPending({ ...source, commandId: null, tailBytes: 0 });
+    total.received += received;
+    this.#evicted.set(source.stream, total);
+  }
+}
+
+/**
+ * Starts the record of a source.
+ *
+ * @param source - The source.
+ * @returns A record with no bytes.
+ */
+function startPending(source: LateSource): Pending {
+  return { source, tail: new ByteWindow(), received: 0 };
+}
