@@ -115,7 +115,7 @@ describe("deadlines", () => {
     await expect(rig.shell.run(job)).rejects.toThrow(SessionBrokenError);
   });
 
-  test("a backend with no soft stop is forced at once, and a status that comes meanwhile is kept", async () => {
+  test("a backend with no soft stop is forced at once, and a status that comes meanwhile is not reported", async () => {
     const forceStop = async function () {
       this.exit(1);
       await settle();
@@ -124,7 +124,7 @@ describe("deadlines", () => {
     const rig = await openPuppet({ capabilities: { softStop: false }, command: { forceStop } });
     const result = await rig.shell.submit(job).stop();
     expect(result).toMatchObject({
-      status: { code: 1 },
+      status: { code: null },
       cleanup: { softStop: false, forced: true },
     });
     expect(result.error).toBeInstanceOf(CommandStoppedError);
@@ -136,7 +136,7 @@ describe("deadlines", () => {
   ])("a force stop that %s contains nothing", async (_, forceStop, message) => {
     const rig = await openPuppet({ command: { ...deaf, forceStop } });
     const stopping = rig.shell.submit(job).stop();
-    await rig.clock.advance(8000);
+    await rig.clock.advance(15_000);
     const { cleanup, outcome } = await stopping;
     expect([outcome, cleanup.contained]).toEqual(["stopped", false]);
     expect(cleanup.errors[0].message).toMatch(message);

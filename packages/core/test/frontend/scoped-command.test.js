@@ -94,7 +94,7 @@ describe("background()", () => {
     const server = await rig.shell.background(new SessionScript("serve"));
     expect(rig.shell.snapshot()).toMatchObject({ state: "idle", backgroundJobs: 1 });
     const stopping = server.stop();
-    await rig.clock.advance(2000);
+    await rig.clock.advance(10_000);
     expect(await stopping).toMatchObject({
       cleanup: { forced: true, contained: true },
       sessionReusable: true,

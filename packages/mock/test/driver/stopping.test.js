@@ -9,7 +9,7 @@ const timeOut = (onStop, steps = HANG) =>
 test("by default the session survives a stop, and the rest is not played", async () => {
   expect(await timeOut()).toMatchObject({
     outcome: "timeout",
-    status: { code: 130 },
+    status: { code: null },
     stdout: { received: 0 },
     cleanup: { softStop: true, forced: false, contained: true },
     sessionReusable: true,
@@ -18,7 +18,7 @@ test("by default the session survives a stop, and the rest is not played", async
 
 test("a command can clean up within the grace period", async () => {
   const result = await timeOut({ steps: [{ advance: 500 }, { emit: "cleaned" }], code: 0 });
-  expect(result).toMatchObject({ success: false, status: { code: 0 }, timing: { duration: 1500 } });
+  expect(result).toMatchObject({ success: false, status: { code: null }, timing: { duration: 1500 } });
   expect(result.text()).toBe("cleaned");
 });
 
@@ -27,7 +27,7 @@ test("one that ignores the request is forced, which breaks the session", async (
     outcome: "timeout",
     status: { code: null },
     cleanup: { softStop: true, forced: true },
-    timing: { duration: 3000 },
+    timing: { duration: 11_000 },
     sessionReusable: false,
   });
 });
