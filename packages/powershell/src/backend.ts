@@ -42,7 +42,12 @@ export function powershell(options: PowerShellOptions = {}): Backend {
   };
   return Object.freeze({
     name: "powershell",
-    capabilities: nativeCapabilities({ ...CAPABILITIES, caseInsensitiveEnvironment, terminalMode }),
+    capabilities: nativeCapabilities({
+      ...CAPABILITIES,
+      caseInsensitiveEnvironment,
+      terminalMode,
+      terminalBackgroundJobs: terminalMode,
+    }),
     settings: Object.freeze({ executable }),
     checkCommand({ command }) {
       if (command.kind === "process") system.checkProgram(command);

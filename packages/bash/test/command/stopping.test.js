@@ -97,7 +97,7 @@ describeEachBash("stopping a command", (open, executable) => {
     },
   );
 
-  test("runs a subshell's EXIT trap, and reports 130 for builtins", async () => {
+  test("runs a subshell's EXIT trap, and reports no code for builtins", async () => {
     await runSteps(await open(), [
       {
         script: "trap 'sleep .1; echo bye' EXIT; echo go; sleep 60; echo NO",
@@ -105,7 +105,7 @@ describeEachBash("stopping a command", (open, executable) => {
         stopAt: "go",
         stdout: "go\nbye\n",
       },
-      { script: "echo go; while :; do :; done", stopAt: "go", code: 130, stderr: "" },
+      { script: "echo go; while :; do :; done", stopAt: "go", code: null, stderr: "" },
     ]);
   });
 

@@ -30,7 +30,7 @@ export interface TerminalSize {
 
 /** The shell's own account of a command. The optional fields are for shells that keep more than a code. */
 export interface CommandStatus {
-  /** Null when the command never ran, was stopped for any reason, or its status never came. */
+  /** Null when the command never ran, a stop ended it without a code of its own, or its status never came. */
   readonly code: number | null;
   /** Whether the last statement succeeded. */
   readonly lastSuccess?: boolean;

@@ -136,7 +136,7 @@ describe("deadlines", () => {
   ])("a force stop that %s contains nothing", async (_, forceStop, message) => {
     const rig = await openPuppet({ command: { ...deaf, forceStop } });
     const stopping = rig.shell.submit(job).stop();
-    await rig.clock.advance(15_000);
+    await rig.clock.advance(16_000);
     const { cleanup, outcome } = await stopping;
     expect([outcome, cleanup.contained]).toEqual(["stopped", false]);
     expect(cleanup.errors[0].message).toMatch(message);

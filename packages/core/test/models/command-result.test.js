@@ -47,10 +47,10 @@ test("a result can be made by hand, without a command", async () => {
     sealed: true,
   });
   const result = new CommandResult({ ...fields, stdout });
-  expect([result.command, result.terminal, result.error, result.text()]).toEqual([
+  expect([result.command, result.terminal, result.error.code, result.text()]).toEqual([
     null,
     null,
-    undefined,
+    "COMMAND_FAILED",
     "x",
   ]);
   expect(() => result.json()).toThrow("not JSON");

@@ -18,7 +18,7 @@ test("by default the session survives a stop, and the rest is not played", async
 
 test("a command can clean up within the grace period", async () => {
   const result = await timeOut({ steps: [{ advance: 500 }, { emit: "cleaned" }], code: 0 });
-  expect(result).toMatchObject({ success: false, status: { code: null }, timing: { duration: 1500 } });
+  expect(result).toMatchObject({ success: false, status: { code: 0 }, timing: { duration: 1500 } });
   expect(result.text()).toBe("cleaned");
 });
 

@@ -20,6 +20,9 @@ export const NO_INPUT: InputSummary = Object.freeze({
   closed: true,
 });
 
+/** The lowest code that stands for a signal in a shell. Windows has its own, above it or negative. */
+const SIGNAL_CODES: number = 128;
+
 /** How a command got to its end. */
 export interface CommandCourse {
   readonly submittedAt: number;
@@ -59,9 +62,7 @@ export function buildResult(facts: CommandFacts): CommandResult {
   const { request, reason, finishedAt, mask } = facts;
   const { submittedAt, startedAt, supervision } = facts.course;
   const { stdout, stderr, terminal } = facts.streams;
-  // The code of a stopped command tells only which signal reached which process first.
-  const exit =
-    !supervision || supervision.softStop || supervision.forced ? NO_EXIT : supervision.exit;
+  const exit = supervision ? reportedExit(supervision) : NO_EXIT;
   const errorOutput = terminal ?? (request.mergeStderr ? stdout : stderr);
   return new CommandResult(
     {
@@ -102,6 +103,17 @@ export function buildResult(facts: CommandFacts): CommandResult {
  */
 export function succeeded(exit: CommandExit): boolean {
   return exit.success ?? exit.status.code === 0;
+}
+
+/**
+ * Leaves out a status that our own stop caused, since it tells only which signal came first.
+ *
+ * @param supervision - How the command ended.
+ * @returns Its exit, unless it was stopped and did not choose a code of its own.
+ */
+function reportedExit({ exit, softStop, forced }: Supervision): CommandExit {
+  const code = exit.status.code ?? SIGNAL_CODES;
+  return forced || (softStop && (code < 0 || code >= SIGNAL_CODES)) ? NO_EXIT : exit;
 }
 
 /**
