@@ -59,8 +59,10 @@ export interface DialectCommand {
    * done with the command's files. If the interpreter dies, it may reject or never settle.
    */
   execute(paths: StreamPaths): Promise<CommandExit>;
-  /** Asks the command to end, in band or by signals. Absent when the language has no way to. */
-  softStop?(graceMs: number): void;
+  /** Asks the command to end, in band or by signals. A promise resolves once it has been asked. */
+  softStop?(graceMs: number): Awaitable<void>;
+  /** Signals the command's programs. Needs capability `signals`. */
+  signal?(name: NodeJS.Signals): Awaitable<void>;
   /** Sees a loss before it is reported, and may add what it knows, such as `forced`. */
   lost?(exit: CommandExit): Awaitable<CommandExit>;
   /** Frees files and scopes. Always called, once, after any `prepare` has settled. */

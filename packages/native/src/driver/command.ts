@@ -142,9 +142,20 @@ export class NativeCommand implements DriverCommand {
    * Asks the command to end.
    *
    * @param graceMs - How long it has.
+   * @returns A promise, if asking takes time.
    */
-  softStop(graceMs: number): void {
-    this.#command.softStop?.(graceMs);
+  softStop(graceMs: number): Awaitable<void> {
+    return this.#command.softStop?.(graceMs);
+  }
+
+  /**
+   * Signals the command's programs.
+   *
+   * @param name - The signal.
+   * @returns A promise, if that takes time.
+   */
+  signal(name: NodeJS.Signals): Awaitable<void> {
+    return this.#command.signal?.(name);
   }
 
   /**

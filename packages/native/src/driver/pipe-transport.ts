@@ -3,11 +3,14 @@ import type { Awaitable, CommandObserver, CommandRequest } from "@shell-next/cor
 import type { Enclosure, InputChannel, OutputChannel } from "@shell-next/core/platform";
 import type { StreamPaths, Transport } from "../dialect/transport.js";
 
+/** Where a transport delivers. Without `lateOutput`, what comes after the command is dropped. */
+type PipeObserver = Pick<CommandObserver, "output" | "ended"> & Partial<CommandObserver>;
+
 /** Carries one command's streams through the enclosure's pipes. */
 export class PipeTransport implements Transport {
   readonly #enclosure: Enclosure;
   readonly #request: Pick<CommandRequest, "streams" | "stdin">;
-  readonly #observer: Pick<CommandObserver, "output" | "ended">;
+  readonly #observer: PipeObserver;
   readonly #outputs: OutputChannel[] = [];
   #input: InputChannel | undefined;
 
@@ -21,7 +24,7 @@ export class PipeTransport implements Transport {
   constructor(
     enclosure: Enclosure,
     request: Pick<CommandRequest, "streams" | "stdin">,
-    observer: Pick<CommandObserver, "output" | "ended">,
+    observer: PipeObserver,
   ) {
     this.#enclosure = enclosure;
     this.#request = request;
@@ -116,6 +119,7 @@ export class PipeTransport implements Transport {
   #openOutput(stream: StreamName): Awaitable<OutputChannel> {
     return this.#enclosure.openOutput({
       data: (data) => this.#observer.output(stream, data),
+      late: (data) => this.#observer.lateOutput?.(stream, data),
       end: (error) => this.#observer.ended(stream, error ? "failed" : "eof", error),
     });
   }

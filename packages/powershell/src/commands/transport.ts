@@ -17,6 +17,8 @@ export class ScriptTransport extends PipeTransport {
     const labelled = new LabelledOutput(observer, interpreter.token);
     super(interpreter.enclosure, request, {
       output: (stream, data) => labelled.output(stream, data),
+      // The host writes nothing after its script, so late bytes hold no marks.
+      lateOutput: (stream, data) => observer.lateOutput(stream, data),
       ended: (stream, end, cause) => {
         labelled.flush(stream);
         observer.ended(stream, end, cause);

@@ -11,7 +11,9 @@ let readBuffer: Buffer | undefined;
 export class PipeOutput implements OutputChannel {
   readonly pipe: NamedPipe;
   readonly path: string;
+  /** Unset once the pipe is released, from when `#late` gets the bytes. */
   #sink: OutputSink | undefined;
+  readonly #late: (data: Uint8Array) => void;
   #socket: Socket | undefined;
   #paused = false;
   /** From `release` on: the bytes still to deliver, and how to say that they have been. */
@@ -28,6 +30,7 @@ export class PipeOutput implements OutputChannel {
    */
   constructor(win32: Win32, sink: OutputSink, closed: () => void) {
     this.#sink = sink;
+    this.#late = (data) => sink.late?.(data);
     readBuffer ??= Buffer.allocUnsafeSlow(PIPE_BYTES);
     this.pipe = new NamedPipe(win32, {
       onread: {
@@ -66,7 +69,7 @@ export class PipeOutput implements OutputChannel {
   }
 
   /**
-   * Delivers what the pipe holds now, and drops what comes after.
+   * Delivers what the pipe holds now, and treats what comes after as late.
    *
    * @returns Settles once the sink has had its last call.
    */
@@ -105,7 +108,8 @@ export class PipeOutput implements OutputChannel {
    */
   #deliver(data: Uint8Array): void {
     if (this.#owed !== undefined) this.#owed -= data.length;
-    this.#sink?.data(data);
+    if (this.#sink) this.#sink.data(data);
+    else this.#late(data);
     if (this.#sink && this.#released) this.#checkOwed();
   }
 
