@@ -1,5 +1,6 @@
 import { expect } from "vitest";
-import { type CaseGroup, MOMENT, WITH_PROMPTS, WITH_SURVIVAL } from "../suite/contract-case.js";
+import { MOMENT, WITH_PROMPTS, WITH_SURVIVAL } from "../suite/constants.js";
+import type { CaseGroup } from "../suite/contract-case.js";
 import { collect, expectReady } from "../suite/trial.js";
 
 /** A server: it says that it is ready, and runs until it is stopped. */
@@ -70,6 +71,48 @@ export const BACKGROUND: CaseGroup = {
         expect(await job.stop()).toMatchObject({ outcome: "stopped", sessionReusable: true });
         await trial.expectNoSurvivors();
         await trial.expectUsable(trial.shell);
+      },
+    },
+    {
+      name: "jobs that are asked for at once all start, in order",
+      run: async (trial) => {
+        const words = ["a", "b", "c"];
+        const jobs = await Promise.all(
+          words.map((emit) => trial.shell.background(trial.program({ emit }))),
+        );
+        const results = await Promise.all(jobs.map((job) => job.wait()));
+        expect(results.map((result) => result.text())).toEqual(words);
+        const starts = results.map((result) => result.timing.startedAt as number);
+        expect(starts).toEqual(starts.toSorted((left, right) => left - right));
+      },
+    },
+    {
+      name: "jobs have a terminal each, at the same time",
+      when: { terminalMode: true, terminalBackgroundJobs: true },
+      run: async (trial) => {
+        const program = trial.program({ report: "terminal" }, ...SERVER);
+        const jobs = await Promise.all(
+          [90, 100].map(async (columns) => {
+            const job = await trial.shell.background(program, { terminal: { columns, rows: 30 } });
+            await expectReady(job);
+            return job;
+          }),
+        );
+        await trial.expectUsable(trial.shell);
+        const results = await Promise.all(jobs.map((job) => job.stop()));
+        expect(results.map((result) => result.lines()[0])).toEqual(["[90,30]", "[100,30]"]);
+        await trial.expectNoSurvivors();
+      },
+    },
+    {
+      name: "a job says so when its session is lost",
+      when: { sessionScript: true, persistentSessionState: true },
+      run: async (trial) => {
+        const job = await trial.shell.background(trial.program(...SERVER));
+        await expectReady(job);
+        await trial.shell.run(trial.harness.script([["endShell"]]));
+        expect(await job.wait()).toMatchObject({ outcome: "session_lost", status: { code: null } });
+        await trial.expectNoSurvivors();
       },
     },
     {

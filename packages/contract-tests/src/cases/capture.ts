@@ -2,7 +2,8 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { CaptureError } from "@shell-next/core";
 import { expect } from "vitest";
-import { type CaseGroup, LARGE_BYTES } from "../suite/contract-case.js";
+import { LARGE_BYTES } from "../suite/constants.js";
+import type { CaseGroup } from "../suite/contract-case.js";
 import { withHostFolder } from "../suite/host-folder.js";
 
 /** What is kept of the output, and what is claimed of it. */

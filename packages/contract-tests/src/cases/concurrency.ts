@@ -1,6 +1,7 @@
 import { SessionBusyError, SessionReentrancyError } from "@shell-next/core";
 import { expect } from "vitest";
-import { type CaseGroup, MOMENT } from "../suite/contract-case.js";
+import { MOMENT } from "../suite/constants.js";
+import type { CaseGroup } from "../suite/contract-case.js";
 import { settle } from "../suite/trial.js";
 
 /** One command at a time in a session, and many sessions at once. */

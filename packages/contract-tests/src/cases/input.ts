@@ -1,6 +1,10 @@
 import { Readable } from "node:stream";
 import { expect } from "vitest";
-import { ALL_BYTES, type CaseGroup, LARGE_BYTES, WITH_INPUT } from "../suite/contract-case.js";
+import { ALL_BYTES, LARGE_BYTES, WITH_INPUT } from "../suite/constants.js";
+import type { CaseGroup } from "../suite/contract-case.js";
+
+/** Large pieces of input that nobody reads: more than any transport buffers, a network link included. */
+const UNREAD_PIECES: number = 256;
 
 /** Input that is sent without waiting for a prompt. */
 export const INPUT: CaseGroup = {
@@ -63,14 +67,16 @@ export const INPUT: CaseGroup = {
       name: "input that a program never reads is partly submitted, and reaches no later command",
       when: WITH_INPUT,
       run: async (trial) => {
-        const input = Buffer.alloc(LARGE_BYTES, "unread\n");
+        const input = Readable.from(
+          Array(UNREAD_PIECES).fill(Buffer.alloc(LARGE_BYTES, "unread\n")),
+        );
         const result = await trial.shell.run(trial.program({ exit: 3 }), { input });
         expect(result).toMatchObject({
           outcome: "exited",
           status: { code: 3 },
           input: { state: "partial" },
         });
-        expect(result.input.submitted).toBeLessThan(LARGE_BYTES);
+        expect(result.input.submitted).toBeLessThan(LARGE_BYTES * UNREAD_PIECES);
         const next = trial.program({ read: "fresh" }, { readEof: true });
         expect((await trial.shell.run(next, { input: "fresh" })).success).toBe(true);
       },

@@ -5,7 +5,8 @@ import {
   SessionStartupError,
 } from "@shell-next/core";
 import { expect, vi } from "vitest";
-import { AMPLE, type CaseGroup } from "../suite/contract-case.js";
+import { AMPLE } from "../suite/constants.js";
+import type { CaseGroup } from "../suite/contract-case.js";
 import { settle } from "../suite/trial.js";
 
 /**

@@ -2,7 +2,8 @@ import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { PassThrough } from "node:stream";
 import { inspect } from "node:util";
 import { expect, vi } from "vitest";
-import { ALL_BYTES, type CaseGroup, LARGE_BYTES } from "../suite/contract-case.js";
+import { ALL_BYTES, LARGE_BYTES } from "../suite/constants.js";
+import type { CaseGroup } from "../suite/contract-case.js";
 import { collect } from "../suite/trial.js";
 
 /** A character of three bytes, which a program can write in two parts. */

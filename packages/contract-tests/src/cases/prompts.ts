@@ -1,6 +1,7 @@
 import { InputPlan, InteractionError } from "@shell-next/core";
 import { expect } from "vitest";
-import { type CaseGroup, MOMENT, WITH_PROMPTS } from "../suite/contract-case.js";
+import { MOMENT, WITH_PROMPTS } from "../suite/constants.js";
+import type { CaseGroup } from "../suite/contract-case.js";
 
 /** Waiting for prompts and answering them. */
 export const PROMPTS: CaseGroup = {

@@ -1,5 +1,6 @@
 import {
   CapabilityError,
+  type CommandHandle,
   InputPlan,
   PrivilegeUnsupportedError,
   ProcessCommand,
@@ -20,6 +21,21 @@ type Request = (trial: Trial) => Promise<unknown>;
  */
 function runWith(options: Parameters<Trial["shell"]["run"]>[1]): Request {
   return (trial) => trial.shell.run(trial.program(), options);
+}
+
+/**
+ * Makes a request through the handle of a running program.
+ *
+ * @param use - The call that needs a capability.
+ * @returns The request.
+ */
+function withHandle(use: (handle: CommandHandle) => unknown): Request {
+  return async (trial) => {
+    const handle = trial.shell.submit(trial.program());
+    const outcome = await settle(() => use(handle));
+    await handle.wait();
+    return outcome;
+  };
 }
 
 /** The least that asks for another user. */
@@ -52,6 +68,19 @@ const REQUESTS: Partial<Record<Capability, Request[]>> = {
   isolatedScripts: [({ shell }) => shell.run(new SessionScript(""), { isolated: true })],
   commandOverrides: [runWith({ cwd: "." }), runWith({ env: { SUITE_REFUSED: "value" } })],
   mergedStderr: [runWith({ mergeStderr: true })],
+  guardedCommands: [runWith({ guarded: true })],
+  detach: [withHandle((handle) => handle.detach())],
+  signals: [withHandle((handle) => handle.signal("SIGUSR2"))],
+  checkpoints: [
+    ({ shell }) => shell.checkpoint(),
+    ({ shell }) => shell.fork(),
+    (trial) =>
+      trial.open({
+        restore: { format: "shell-next-checkpoint", version: 1, backend: "any", state: {} },
+      }),
+  ],
+  lateOutput: [async ({ shell }) => shell.lateOutput()],
+  terminalBackgroundJobs: [(trial) => trial.shell.background(trial.program(), { terminal: true })],
 };
 
 /** What a backend says it cannot do is refused, and never half done. */

@@ -65,7 +65,8 @@ export const SCRIPTS: CaseGroup = {
         const shell = await trial.open({
           startup: [trial.harness.script([["setEnv", "SUITE_A", "a"]])],
         });
-        await shell.run(trial.harness.script([["setEnv", "SUITE_B", "b"]]));
+        const result = await shell.run(trial.harness.script([["setEnv", "SUITE_B", "b"]]));
+        expect(result.stateKept).toBe(true);
         expect(await trial.observe(shell, { reportEnv: ["SUITE_A", "SUITE_B"] })).toEqual([
           "a",
           "b",
@@ -89,6 +90,7 @@ export const SCRIPTS: CaseGroup = {
         expect(result).toMatchObject({
           outcome: "exited",
           status: { code: 4 },
+          stateKept: false,
           sessionReusable: true,
         });
         expect(result.lines()).toEqual(["before"]);
@@ -116,6 +118,7 @@ export const SCRIPTS: CaseGroup = {
           outcome: "session_lost",
           success: false,
           sessionReusable: false,
+          stateKept: false,
         });
         expect(shell.isUsable).toBe(false);
         await expect(shell.run(harness.script([["print", "no"]]))).rejects.toBeInstanceOf(

@@ -6,13 +6,8 @@ import {
   WaitTimeoutError,
 } from "@shell-next/core";
 import { expect } from "vitest";
-import {
-  AMPLE,
-  type CaseGroup,
-  type ContractCase,
-  MOMENT,
-  WITH_SURVIVAL,
-} from "../suite/contract-case.js";
+import { AMPLE, MOMENT, WITH_SURVIVAL } from "../suite/constants.js";
+import type { CaseGroup, ContractCase } from "../suite/contract-case.js";
 import { expectReady, settle, type Trial } from "../suite/trial.js";
 
 /**
@@ -77,7 +72,11 @@ export const STOPPING: CaseGroup = {
         );
         expect(handle.snapshot().state).toBe("running");
         const result = await handle.stop();
-        expect(result).toMatchObject({ outcome: "stopped", success: false });
+        expect(result).toMatchObject({
+          outcome: "stopped",
+          success: false,
+          status: { code: null },
+        });
         expect(result.stdoutStr()).toBe("ready\n");
         await expectHonestStop(trial, result);
       },

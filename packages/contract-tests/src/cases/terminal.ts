@@ -1,5 +1,6 @@
 import { expect } from "vitest";
-import { type CaseGroup, WITH_PROMPTS } from "../suite/contract-case.js";
+import { WITH_PROMPTS } from "../suite/constants.js";
+import type { CaseGroup } from "../suite/contract-case.js";
 
 /** Commands with a controlling terminal. */
 export const TERMINAL: CaseGroup = {

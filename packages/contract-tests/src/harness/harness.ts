@@ -1,4 +1,4 @@
-import type { Command, SessionConfigInit } from "@shell-next/core";
+import type { Command, SessionConfigInit, SignalName } from "@shell-next/core";
 
 /** One thing a test program does. It exits with 0 after its last step. */
 export type ProgramStep =
@@ -16,6 +16,8 @@ export type ProgramStep =
   | { readonly sleep: number }
   /** Ignores, from here on, every request to end that can be ignored. */
   | { readonly ignoreSignals: true }
+  /** For capability `signals`: writes `ready` and a line feed, and waits for this signal. */
+  | { readonly awaitSignal: SignalName }
   /** Starts a process that shares its output, keeps writing to stderr, and never ends. */
   | { readonly descendant: true }
   /** Never ends. */
@@ -23,7 +25,7 @@ export type ProgramStep =
   | { readonly exit: number };
 
 /**
- * How a shell's language words each statement. Names and words are ASCII letters, digits and
+ * How a shell's language writes each statement. Names and words are ASCII letters, digits and
  * underscores, so they need no quoting.
  */
 export interface ScriptSyntax {

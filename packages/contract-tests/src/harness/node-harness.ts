@@ -31,14 +31,14 @@ function encodeStep(step: ProgramStep): object {
 }
 
 /**
- * Words one statement.
+ * Writes one statement.
  *
  * @param syntax - The shell's language.
  * @param statement - The statement.
  * @returns A line of script.
  * @throws {TypeError} When the driver claims a capability that its syntax cannot exercise.
  */
-function word(syntax: ScriptSyntax | undefined, statement: Statement): string {
+function writeStatement(syntax: ScriptSyntax | undefined, statement: Statement): string {
   const [verb, ...words] = statement;
   if (verb === "call") return words.join(" ");
   const method: ((...words: string[]) => string) | undefined = syntax?.[verb];
@@ -75,7 +75,9 @@ export async function createNodeHarness(syntax?: ScriptSyntax): Promise<Contract
       return new ProcessCommand(process.execPath, [playerPath, task.toString("hex"), ...args]);
     },
     script: (statements) =>
-      new SessionScript(statements.map((statement) => word(syntax, statement)).join("\n")),
+      new SessionScript(
+        statements.map((statement) => writeStatement(syntax, statement)).join("\n"),
+      ),
     missingProgram: () => new ProcessCommand("no-such-program-anywhere"),
     folder: async (name) => {
       const path = join(root, name.replace(forbidden, "_"));

@@ -57,6 +57,13 @@ const actions = {
   ignoreSignals() {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"]) process.on(signal, () => {});
   },
+  async awaitSignal({ awaitSignal }) {
+    const received = once(process, awaitSignal);
+    // A signal listener alone does not keep Node alive.
+    setInterval(() => {}, 1000);
+    await write("stdout", "ready\n");
+    await received;
+  },
   async descendant() {
     const task = Buffer.from(
       JSON.stringify({ steps: [{ chatter: true }, { hang: true }], beacon }),

@@ -1,13 +1,16 @@
 import type { SessionCapabilities } from "@shell-next/core";
 import { BACKGROUND } from "../cases/background.js";
 import { CAPTURE } from "../cases/capture.js";
+import { CHECKPOINTS } from "../cases/checkpoints.js";
 import { CONCURRENCY } from "../cases/concurrency.js";
+import { GUARDED } from "../cases/guarded.js";
 import { INPUT } from "../cases/input.js";
 import { LIFECYCLE } from "../cases/lifecycle.js";
 import { OUTPUT } from "../cases/output.js";
 import { PRIVATE_FILES } from "../cases/private-files.js";
 import { PROMPTS } from "../cases/prompts.js";
 import { REFUSALS } from "../cases/refusals.js";
+import { RUNNING } from "../cases/running.js";
 import { SCRIPTS } from "../cases/scripts.js";
 import { STATE } from "../cases/state.js";
 import { STOPPING } from "../cases/stopping.js";
@@ -26,6 +29,9 @@ const GROUPS: readonly CaseGroup[] = [
   CONCURRENCY,
   STOPPING,
   BACKGROUND,
+  GUARDED,
+  RUNNING,
+  CHECKPOINTS,
   TERMINAL,
   PRIVATE_FILES,
   REFUSALS,

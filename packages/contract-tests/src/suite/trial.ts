@@ -9,7 +9,8 @@ import {
 import type { Backend } from "@shell-next/core/driver";
 import { expect, vi } from "vitest";
 import type { ContractHarness, ProgramStep } from "../harness/harness.js";
-import { AMPLE, type ContractCase } from "./contract-case.js";
+import { AMPLE } from "./constants.js";
+import { watchForStall } from "./stall-watch.js";
 
 /** Gives a loaded machine time to stop a program, so that only a fault leads to force. */
 const PATIENT: CommandOptions = {
@@ -39,15 +40,17 @@ export class Trial {
    * Runs one test, and closes the sessions it opened. After a failure the shared one goes too.
    *
    * @param test - The test.
-   * @returns A promise that rejects when the test fails.
+   * @returns A promise that rejects when the test fails, or is stuck.
    */
-  async attempt(test: ContractCase): Promise<void> {
+  async attempt(test: { run(trial: Trial): Promise<void> }): Promise<void> {
     await this.renew();
     let kept: ShellSession | undefined;
+    const watch = watchForStall(() => [...this.#sessions].map((session) => session.snapshot()));
     try {
-      await test.run(this);
+      await Promise.race([test.run(this), watch.stalled]);
       kept = this.shell;
     } finally {
+      watch.cancel();
       await this.closeSessions(kept);
     }
   }

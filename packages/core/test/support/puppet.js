@@ -1,5 +1,6 @@
 import { SessionScript, useShellSession } from "@shell-next/core";
-import { defineCapabilities, ManagedSession } from "@shell-next/core/driver";
+import { defineCapabilities } from "@shell-next/core/driver";
+import { ManagedSession } from "@shell-next/core/internal";
 import { onTestFinished } from "vitest";
 import { ManualClock } from "./manual-clock.js";
 

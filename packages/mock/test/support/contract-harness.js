@@ -21,6 +21,7 @@ const PROGRAM_STEPS = {
   reportEnv: ({ reportEnv }) => json(({ env }) => reportEnv.map((name) => env[name] ?? null)),
   sleep: ({ sleep }) => ({ advance: sleep }),
   descendant: () => [{ fault: "held" }, { fault: "held", stream: "stderr" }],
+  awaitSignal: ({ awaitSignal }) => [{ emit: "ready\n" }, { receiveSignal: awaitSignal }],
   hang: () => ({ hang: true }),
   ignoreSignals: () => [],
   exit: () => [],
@@ -62,6 +63,9 @@ export function createMockHarness({ processCommand }) {
             { closeStdin: true },
           ],
           code: steps.at(-1)?.exit,
+          afterExit: steps.some((step) => step.descendant)
+            ? [{ emit: "descendant\n", stream: "stderr" }]
+            : undefined,
           onStop: { ignore: steps.some((step) => step.ignoreSignals) },
         },
       );

@@ -5,7 +5,7 @@ import {
   WaitTimeoutError,
 } from "@shell-next/core";
 import { expect, test } from "vitest";
-import { collect, job, openPuppet, rejection } from "../support/puppet.js";
+import { collect, job, openPuppet, rejection } from "../../support/puppet.js";
 
 test("waitTimeout and a signal end only that wait", async () => {
   const rig = await openPuppet();

@@ -7,7 +7,7 @@ import {
   ProcessCommand,
 } from "@shell-next/core";
 import { expect, test } from "vitest";
-import { job, openPuppet, rejection } from "../support/puppet.js";
+import { job, openPuppet, rejection } from "../../support/puppet.js";
 
 const program = new ProcessCommand("tool");
 const elevated = (more) => ({ privilege: { requirement: "elevated", ...more } });

@@ -7,8 +7,8 @@ import {
   SessionScript,
 } from "@shell-next/core";
 import { describe, expect, test, vi } from "vitest";
-import { settle } from "../support/manual-clock.js";
-import { collect, job, never, openPuppet, rejection } from "../support/puppet.js";
+import { settle } from "../../support/manual-clock.js";
+import { collect, job, never, openPuppet, rejection } from "../../support/puppet.js";
 
 describe("command()", () => {
   test("closes stdin and waits when the callback returns", async () => {

@@ -13,8 +13,8 @@ import {
   SessionProtocolError,
 } from "@shell-next/core";
 import { describe, expect, test } from "vitest";
-import { settle } from "../support/manual-clock.js";
-import { deferred, job, never, openPuppet, rejection, resultOf } from "../support/puppet.js";
+import { settle } from "../../support/manual-clock.js";
+import { deferred, job, never, openPuppet, rejection, resultOf } from "../../support/puppet.js";
 
 const deaf = { softStop() {} };
 const fail = (message) => () => {

@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import { PrivilegeAuthenticationError, SessionReentrancyError } from "@shell-next/core";
 import { expect, test, vi } from "vitest";
-import { job, never, openPuppet, rejection } from "../support/puppet.js";
+import { job, never, openPuppet, rejection } from "../../support/puppet.js";
 
 const elevated = (more) => ({ privilege: { requirement: "elevated", ...more } });
 const ask = async (rig) => Buffer.from(await rig.last.request.elevation.password()).toString();

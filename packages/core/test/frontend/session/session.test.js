@@ -11,10 +11,10 @@ import {
   SessionStateError,
   useShellSession,
 } from "@shell-next/core";
-import { ManagedSession } from "@shell-next/core/driver";
+import { ManagedSession } from "@shell-next/core/internal";
 import { describe, expect, test, vi } from "vitest";
-import { settle } from "../support/manual-clock.js";
-import { deferred, job, never, openPuppet, puppet, rejection } from "../support/puppet.js";
+import { settle } from "../../support/manual-clock.js";
+import { deferred, job, never, openPuppet, puppet, rejection } from "../../support/puppet.js";
 
 describe("useShellSession", () => {
   test("gives the callback's value, closes, and verifies", async () => {
