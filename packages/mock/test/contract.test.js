@@ -16,9 +16,14 @@ const profiles = {
   "scripts alone": backendWithOnly({ sessionScript: true, softStop: true }),
 };
 
+/** The mock hands a state that is not its own to the backend, and these backends have none. */
+function checkState() {
+  throw new Error("not a state of this backend");
+}
+
 for (const [profile, backend] of Object.entries(profiles)) {
   describeDriverContract({
-    backend: { ...backend, name: `mock with ${profile}` },
+    backend: { ...backend, name: `mock with ${profile}`, checkState },
     harness: () => createMockHarness(backend.capabilities),
   });
 }

@@ -13,6 +13,18 @@ const LAYERS = {
   "contract-tests": ["core"],
 };
 
+/** Groups of files whose definitions are mutually recursive. Only their types may close a circle. */
+const RECURSIVE = [
+  // A shell's grammar: a word holds commands, and a command holds words.
+  /^packages\/[^/]+\/src\/template\//,
+  // A session has its configuration, which names the session's class.
+  /^packages\/core\/src\/models\/session(-config)?\.ts$/,
+];
+
+function isRecursive(from, to) {
+  return RECURSIVE.some((group) => group.test(from) && group.test(to));
+}
+
 function importsOf({ path, nodes }) {
   return nodes
     .filter((node) => typeof node.source?.value === "string")
@@ -38,9 +50,10 @@ export function* checkDirection(source) {
   }
 }
 
-/** No module needs itself at run time. `load` gives a file's parsed source, if it has one. */
+/** No module needs itself, even for a type. `load` gives a file's parsed source, if it has one. */
 export function* checkCycles(source, load) {
-  const needs = (from) => importsOf(from).filter(({ file, erased }) => file && !erased);
+  const needs = (from) =>
+    importsOf(from).filter(({ file, erased }) => file && !(erased && isRecursive(from.path, file)));
   const visited = new Set();
   const routeBack = (file) => {
     if (file === source.path) return [file];

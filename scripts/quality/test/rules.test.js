@@ -62,6 +62,18 @@ describe("each rule can fail", () => {
   });
 
   it.each([
+    ["src", 'import type { A } from "./a.js";'],
+    ["src", 'type B = import("./a.js").A;'],
+    ["src/template", 'import "./a.js";'],
+  ])("finds a cycle in %s that %s closes", (folder, text) => {
+    const files = {
+      [`packages/bash/${folder}/a.ts`]: 'import "./b.js";',
+      [`packages/bash/${folder}/b.ts`]: text,
+    };
+    expect(messages(files)).toEqual(Array(2).fill(expect.stringContaining("import cycle")));
+  });
+
+  it.each([
     "packages/bash/src/a.bash",
     "packages/cmd/src/a.cmd",
     "packages/powershell/src/a.cs",
@@ -86,11 +98,11 @@ describe("good source passes", () => {
     expect(inCore(text)).toEqual([]);
   });
 
-  it("allows a cycle that only types close, and imports down the layers", () => {
+  it("allows a cycle that types close among the files of a parser, and imports down the layers", () => {
     expect(
       messages({
-        "packages/bash/src/a.ts": 'import "./b.js"; import "@shell-next/core/driver";',
-        "packages/bash/src/b.ts": 'import type { A } from "./a.js";',
+        "packages/bash/src/template/a.ts": 'import "./b.js"; import "@shell-next/core/driver";',
+        "packages/bash/src/template/b.ts": 'import type { A } from "./a.js";',
       }),
     ).toEqual([]);
   });

@@ -34,7 +34,7 @@ function ending(name: string, last: Statement, expected: object): ContractCase {
       const result = await shell.run(script, { guarded: true });
       expect(result).toMatchObject({ outcome: "exited", sessionReusable: true, ...expected });
       expect(result.lines()[0]).toBe("before");
-      const word = result.stateKept ? "new" : "old";
+      const word = ["old", "new"][Number(result.stateKept)];
       expect(await trial.observe(shell, { reportEnv: ["SUITE_X", "SUITE_Y"] })).toEqual([
         word,
         word,

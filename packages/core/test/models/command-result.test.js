@@ -55,3 +55,13 @@ test("a result can be made by hand, without a command", async () => {
   ]);
   expect(() => result.json()).toThrow("not JSON");
 });
+
+test("a failure made by hand has an error too, as its type promises", async () => {
+  const { stateKept, ...fields } = await resultOf([]);
+  const result = new CommandResult({ ...fields, outcome: "timeout", success: false });
+  expect([result.error.code, result.error.result, result.stateKept]).toEqual([
+    "COMMAND",
+    result,
+    true,
+  ]);
+});

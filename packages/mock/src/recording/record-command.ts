@@ -7,7 +7,6 @@ import {
   toError,
 } from "@shell-next/core/driver";
 import type { CommandLog } from "./command-log.js";
-import type { Recorder } from "./recorder.js";
 import type { Transfer } from "./transcript.js";
 
 /**
@@ -25,7 +24,10 @@ export function recordCommand(
   request: CommandRequest,
   observer: CommandObserver,
   log: CommandLog,
-  recorder: Recorder,
+  recorder: {
+    readonly secrets: { add(secret: Uint8Array): unknown };
+    keep(data: Uint8Array): string;
+  },
 ): DriverCommand {
   const { elevation } = request;
   const ask = elevation?.password;
