@@ -1,5 +1,10 @@
 export { MockShellSession } from "./driver/mock-shell-session.js";
-export { recordScenario } from "./recording/record-scenario.js";
+export { type PlaceholderKind, placeholder } from "./placeholders/placeholder.js";
+export {
+  type RecordedFailure,
+  type RecordOptions,
+  recordScenario,
+} from "./recording/record-scenario.js";
 export type {
   CommandMatcher,
   MockBehavior,

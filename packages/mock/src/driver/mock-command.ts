@@ -13,9 +13,12 @@ import type {
   DriverCommand,
   Timer,
 } from "@shell-next/core/driver";
+import type { CommandQuery } from "../matching/query.js";
+import { Bindings } from "../placeholders/bindings.js";
 import { type Coroutine, startCoroutine } from "../playback/coroutine.js";
 import { playLateOutput } from "../playback/late-output.js";
 import { type ShellExit, StepPlayer, toCrlf } from "../playback/step-player.js";
+import { hintsOf } from "../recording/hints.js";
 import type { MockBehavior } from "../scenario/expectation.js";
 import { authenticate } from "./authentication.js";
 import type { MockShell } from "./mock-shell.js";
@@ -30,7 +33,8 @@ export class MockCommand implements DriverCommand {
   readonly #request: CommandRequest;
   readonly #observer: CommandObserver;
   readonly #player: StepPlayer;
-  #behavior: MockBehavior = {};
+  readonly #query: CommandQuery;
+  #behavior: MockBehavior & { needsInput?: true } = {};
   #coroutine: Timer | undefined;
   #resolve: ((exit: CommandExit) => void) | undefined;
   #stopping = false;
@@ -47,7 +51,14 @@ export class MockCommand implements DriverCommand {
     this.#shell = shell;
     this.#request = request;
     this.#observer = observer;
-    this.#player = new StepPlayer(shell, request, observer);
+    const bindings = new Bindings(shell.session.bindings);
+    this.#player = new StepPlayer(shell, request, observer, bindings);
+    this.#query = {
+      context: this.#player.context,
+      session: shell.session,
+      bindings,
+      hints: hintsOf(request),
+    };
   }
 
   /**
@@ -60,12 +71,13 @@ export class MockCommand implements DriverCommand {
     const { cwd, terminal } = this.#request;
     if (cwd !== undefined) this.#shell.enter(this.#player.state, cwd, CommandStartupError);
     try {
-      this.#behavior = this.#shell.scenario.behaviorFor(this.#player.context);
+      this.#behavior = this.#shell.scenario.behaviorFor(this.#query);
     } catch (thrown) {
       throw this.#shell.scenario.reportThrown(thrown);
     }
     const { startupFailure, rawTerminal } = this.#behavior;
-    if (startupFailure !== undefined) throw new CommandStartupError(startupFailure);
+    if (startupFailure !== undefined)
+      throw new CommandStartupError(this.#query.bindings.fill(startupFailure));
     this.#player.cooked = terminal !== undefined && !rawTerminal;
   }
 
@@ -184,7 +196,8 @@ export class MockCommand implements DriverCommand {
   release(): void {
     const { afterExit } = this.#behavior;
     this.#halt();
-    if (afterExit) playLateOutput(this.#shell, this.#request, this.#observer, afterExit);
+    if (afterExit)
+      playLateOutput(this.#shell, this.#request, this.#observer, afterExit, this.#query.bindings);
   }
 
   /** Stops playing. */
@@ -200,6 +213,10 @@ export class MockCommand implements DriverCommand {
    * @returns The coroutine.
    */
   *#play(): Coroutine {
+    if (this.#behavior.needsInput) {
+      const input = (yield* this.#player.reader.nextSend())?.data ?? Buffer.alloc(0);
+      this.#behavior = this.#shell.scenario.behaviorFor({ ...this.#query, input });
+    }
     const { steps, stdout = "", stderr = "", code = 0, status, success } = this.#behavior;
     const shellExit = yield* this.#player.play(steps);
     if (!shellExit) {
@@ -270,7 +287,7 @@ export class MockCommand implements DriverCommand {
     const inCopy = isolated || background || terminal || elevation || this.#detached;
     const inShell =
       command.kind === "script" && !inCopy && this.#shell.capabilities.persistentSessionState;
-    const stateKept = inShell && !endsShell && (exit.stateKept ?? this.#behavior.stateKept ?? true);
+    const stateKept = !endsShell && (exit.stateKept ?? this.#behavior.stateKept ?? inShell);
     if (stateKept) this.#player.keepState();
     this.#halt();
     this.#player.writer.end();

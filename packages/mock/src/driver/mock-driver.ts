@@ -4,9 +4,11 @@ import type {
   CommandRequest,
   Driver,
   DriverCommand,
+  DriverContext,
   DriverShutdown,
 } from "@shell-next/core/driver";
 import type { Reply } from "../recording/format.js";
+import { type Hints, hintsOf } from "../recording/hints.js";
 import { writeCheckpoint } from "./checkpoint.js";
 import { MockCommand } from "./mock-command.js";
 import type { MockShell } from "./mock-shell.js";
@@ -19,11 +21,12 @@ export class MockDriver implements Driver {
    * Counts as open from now on.
    *
    * @param shell - The shell.
+   * @param context - What the session was configured with.
    * @throws {SessionStartupError} When a recorded opening failed.
    */
-  constructor(shell: MockShell) {
+  constructor(shell: MockShell, context: DriverContext) {
     this.#shell = shell;
-    this.#replay("open");
+    this.#replay("open", "", hintsOf(context));
     shell.scenario.openDrivers++;
   }
 
@@ -57,7 +60,7 @@ export class MockDriver implements Driver {
    * @returns A promise for when that is done.
    */
   async setEnv(name: string, value: string | undefined): Promise<void> {
-    this.#replay("setEnv", name);
+    this.#replay("setEnv", name, hintsOf({ env: { [name]: value } }));
     this.#shell.state.update({ [name]: value });
   }
 
@@ -131,13 +134,18 @@ export class MockDriver implements Driver {
    *
    * @param call - The operation.
    * @param argument - Its path or name.
-   * @returns The reply, if the scenario has one.
+   * @param hints - What else the app gave.
+   * @returns The reply with its placeholders filled in, if the scenario has one.
    */
-  #replay(call: Reply["call"], argument?: string): Reply | undefined {
-    return this.#shell.scenario.replies.take(
-      this.#shell.session,
-      call,
-      argument && this.#shell.scenario.secrets.mask(argument),
+  #replay(call: Reply["call"], argument: string = "", hints: Hints = {}): Reply | undefined {
+    const { scenario, session } = this.#shell;
+    const reply = scenario.replies.take(session, call, scenario.secrets.mask(argument), hints);
+    return (
+      reply && {
+        ...reply,
+        value: reply.value && session.bindings.fill(reply.value),
+        set: reply.set && session.bindings.fillEnvironment(reply.set),
+      }
     );
   }
 }

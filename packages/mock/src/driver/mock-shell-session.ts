@@ -32,18 +32,21 @@ export class MockShellSession extends ManagedSession {
    */
   constructor(config: SessionConfig, scenario: MockScenario = new MockScenario()) {
     const state = stateOf(scenario);
-    const session = ++state.sessions;
+    const session = state.addSession();
     const { captureFiles = false } = state.options;
     for (const secret of secretsOf(config)) state.secrets.add(secret);
     super(new SessionConfig(config), {
       clock: state.clock,
       captureFiles,
       // Capture files are named for the session, so their ids must differ from one test to the next.
-      sessionId: captureFiles ? undefined : `mock-${session}`,
+      sessionId: captureFiles ? undefined : `mock-${session.number}`,
       open: async (context) =>
-        new MockDriver(new MockShell(state, session, config.backend.capabilities, context)),
+        new MockDriver(
+          new MockShell(state, session, config.backend.capabilities, context),
+          context,
+        ),
       checkState: (saved) => readCheckpoint(saved) ?? config.backend.checkState?.(saved),
-      record: (call) => state.record(session, call),
+      record: (call) => state.record(session.number, call),
     });
     this.#state = state;
   }

@@ -1,5 +1,6 @@
 import { type SessionCapabilities, SessionStartupError } from "@shell-next/core";
 import type { DriverContext, Timer } from "@shell-next/core/driver";
+import type { SessionProgress } from "../matching/query.js";
 import type { ScenarioState } from "../scenario/scenario-state.js";
 import { readCheckpoint } from "./checkpoint.js";
 import { ShellState } from "./shell-state.js";
@@ -7,7 +8,7 @@ import { ShellState } from "./shell-state.js";
 /** What a mock session's driver shares with its commands. */
 export class MockShell {
   readonly scenario: ScenarioState;
-  readonly session: number;
+  readonly session: SessionProgress;
   readonly capabilities: SessionCapabilities;
   readonly state: ShellState;
   /** The `afterExit` steps that are still playing, which end with the session. */
@@ -23,14 +24,14 @@ export class MockShell {
    * The scenario's options can stand in for the host's.
    *
    * @param scenario - The scenario.
-   * @param session - The session's number.
+   * @param session - The session's place in it.
    * @param capabilities - Those of the backend that it stands in for.
    * @param context - What the session was configured with.
    * @throws {SessionStartupError} When the first folder is missing.
    */
   constructor(
     scenario: ScenarioState,
-    session: number,
+    session: SessionProgress,
     capabilities: SessionCapabilities,
     context: DriverContext,
   ) {

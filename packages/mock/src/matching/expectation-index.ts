@@ -1,5 +1,6 @@
-import type { MockContext, StoredExpectation } from "../scenario/expectation.js";
-import { isCommand, keyOf, matchesCommand } from "./match.js";
+import type { StoredExpectation } from "../scenario/expectation.js";
+import { accepts, exactKeyOf, keyOf } from "./match.js";
+import type { CommandQuery } from "./query.js";
 
 /** An expectation and its use so far. */
 export interface Entry {
@@ -23,17 +24,16 @@ interface Bucket {
  * Finds the first open entry in a bucket that takes a command.
  *
  * @param bucket - The bucket.
- * @param context - The command.
+ * @param query - The command.
  * @param limit - The highest index to consider.
  * @returns The entry, if any.
  */
-function search(bucket: Bucket, context: MockContext, limit: number): Entry | undefined {
+function search(bucket: Bucket, query: CommandQuery, limit: number): Entry | undefined {
   while (bucket.entries[bucket.head]?.open === false) bucket.head++;
   for (let at = bucket.head; at < bucket.entries.length; at++) {
     const entry = bucket.entries[at] as Entry;
     if (entry.index > limit) break;
-    const eligible = entry.open && (context.elevated || !entry.expectation.privilege);
-    if (eligible && matchesCommand(entry.expectation, context.command, context)) return entry;
+    if (entry.open && accepts(entry.expectation, query)) return entry;
   }
   return undefined;
 }
@@ -49,12 +49,11 @@ export class ExpectationIndex {
    * @param entry - The entry.
    */
   add(entry: Entry): void {
-    const { command, wildcards } = entry.expectation;
-    if (wildcards || !isCommand(command)) {
+    const key = exactKeyOf(entry.expectation);
+    if (key === undefined) {
       this.#patterns.entries.push(entry);
       return;
     }
-    const key = keyOf(command);
     const bucket = this.#exact.get(key) ?? { entries: [], head: 0 };
     bucket.entries.push(entry);
     this.#exact.set(key, bucket);
@@ -63,13 +62,13 @@ export class ExpectationIndex {
   /**
    * Finds the first open entry that takes a command.
    *
-   * @param context - The command.
+   * @param query - The command.
    * @param limit - The highest index to consider.
    * @returns The entry, if any.
    */
-  find(context: MockContext, limit: number = Infinity): Entry | undefined {
-    const bucket = this.#exact.get(keyOf(context.command));
-    const exact = bucket && search(bucket, context, limit);
-    return search(this.#patterns, context, exact?.index ?? limit) ?? exact;
+  find(query: CommandQuery, limit: number = Infinity): Entry | undefined {
+    const bucket = this.#exact.get(keyOf(query.context.command));
+    const exact = bucket && search(bucket, query, limit);
+    return search(this.#patterns, query, exact?.index ?? limit) ?? exact;
   }
 }

@@ -1,6 +1,14 @@
 import type { Command } from "@shell-next/core";
-import { MASKED } from "@shell-next/core/driver";
-import type { CommandMatcher, MockContext, StoredExpectation } from "../scenario/expectation.js";
+import type { Bindings } from "../placeholders/bindings.js";
+import { hasPlaceholder } from "../placeholders/placeholder.js";
+import { countDifferences } from "../recording/hints.js";
+import type {
+  CommandMatcher,
+  MockContext,
+  MockData,
+  StoredExpectation,
+} from "../scenario/expectation.js";
+import type { CommandQuery } from "./query.js";
 
 /**
  * Lists a command's texts.
@@ -23,7 +31,7 @@ export function keyOf(command: Command): string {
 }
 
 /**
- * Tells an exact matcher from the others.
+ * Tells a command from the other matchers.
  *
  * @param matcher - The matcher.
  * @returns Whether it is a command.
@@ -33,40 +41,14 @@ export function isCommand(matcher: CommandMatcher): matcher is Command {
 }
 
 /**
- * Compares text with a recording of it, without backtracking.
+ * Finds the one command that an expectation takes.
  *
- * @param recorded - Text in which each `***` stands for any text.
- * @param actual - The text.
- * @returns Whether they agree.
+ * @param expectation - The expectation.
+ * @returns That command's key, or undefined if it may take several.
  */
-export function fitsWildcards(recorded: string, actual: string): boolean {
-  const pieces = recorded.split(MASKED);
-  const [first, last] = [pieces.shift() as string, pieces.pop()];
-  if (last === undefined) return actual === first;
-  let at = first.length;
-  for (const piece of pieces) {
-    const found = actual.indexOf(piece, at);
-    if (found < 0) return false;
-    at = found + piece.length;
-  }
-  return actual.startsWith(first) && actual.slice(at).endsWith(last);
-}
-
-/**
- * Finds the first text in which two commands of one kind differ.
- *
- * @param expected - The expected command.
- * @param actual - The actual one.
- * @param wildcards - Whether `***` in `expected` stands for any text.
- * @returns Its index in `wordsOf`, or -1.
- */
-export function findDifferentWord(expected: Command, actual: Command, wildcards?: boolean): number {
-  const [wanted, found] = [wordsOf(expected), wordsOf(actual)];
-  const index = wanted.findIndex((word, at) => {
-    const other = found[at];
-    return wildcards && other !== undefined ? !fitsWildcards(word, other) : word !== other;
-  });
-  return index < 0 && found.length > wanted.length ? wanted.length : index;
+export function exactKeyOf({ command, wildcards }: StoredExpectation): string | undefined {
+  const key = isCommand(command) && !wildcards ? keyOf(command) : undefined;
+  return key && !hasPlaceholder(key) ? key : undefined;
 }
 
 /**
@@ -74,16 +56,69 @@ export function findDifferentWord(expected: Command, actual: Command, wildcards?
  *
  * @param expectation - The matcher, and how to read it.
  * @param command - The command.
+ * @param bindings - The values of placeholders, which are not changed.
  * @param context - What a predicate is told besides.
  * @returns Whether it matches.
  */
 export function matchesCommand(
   expectation: StoredExpectation,
   command: Command,
+  bindings: Bindings,
   context?: MockContext,
 ): boolean {
-  const { command: matcher, wildcards } = expectation;
+  const { command: matcher } = expectation;
   if (typeof matcher === "function") return matcher(command, context as MockContext);
   if (!isCommand(matcher)) return matcher.test(wordsOf(command).join(" "));
-  return matcher.kind === command.kind && findDifferentWord(matcher, command, wildcards) < 0;
+  if (matcher.kind !== command.kind) return false;
+  return bindings.compare(wordsOf(matcher), wordsOf(command), expectation).differsAt < 0;
+}
+
+/**
+ * Tries an expectation on a command, and on how it is run.
+ *
+ * @param expectation - The expectation.
+ * @param query - The command.
+ * @returns Whether it takes the command.
+ */
+export function accepts(
+  expectation: StoredExpectation,
+  { context, bindings }: CommandQuery,
+): boolean {
+  if (expectation.privilege && !context.elevated) return false;
+  return matchesCommand(expectation, context.command, bindings, context);
+}
+
+/**
+ * Finds the input that a recorded command starts by reading.
+ *
+ * @param expectation - The command.
+ * @returns The data, if its first step is to receive it.
+ */
+export function firstInputOf({ steps: [first] = [] }: StoredExpectation): MockData | undefined {
+  return first && "receive" in first ? (first.receive as MockData) : undefined;
+}
+
+/**
+ * Measures how far a command is from one in a recorded pool.
+ *
+ * @param expectation - The recorded command.
+ * @param query - The command.
+ * @returns In how many ways they differ, or `Infinity` if it cannot take the command at all.
+ */
+export function distanceBetween(expectation: StoredExpectation, query: CommandQuery): number {
+  if (!accepts(expectation, query)) return Infinity;
+  const { context, bindings, hints, input } = query;
+  const words = bindings.compare(
+    wordsOf(expectation.command as Command),
+    wordsOf(context.command),
+    expectation,
+  );
+  const recordedInput = input && Buffer.from(firstInputOf(expectation) ?? "").toString();
+  const inputDiffers =
+    input && bindings.compare([recordedInput as string], [input.toString()], {}).differsAt >= 0;
+  // Other input is sure to be a mismatch, so it outweighs any number of hints.
+  const inputDistance = inputDiffers ? Number.MAX_SAFE_INTEGER : 0;
+  return (
+    inputDistance + Number(words.rebinds) + countDifferences(expectation.hints, hints, bindings)
+  );
 }

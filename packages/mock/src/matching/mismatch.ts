@@ -1,9 +1,10 @@
 import type { Command } from "@shell-next/core";
 import { type Mask, shorten, summarize } from "@shell-next/core/driver";
-import type { CommandMatcher, MockContext } from "../scenario/expectation.js";
+import type { CommandMatcher } from "../scenario/expectation.js";
 import type { Entry } from "./expectation-index.js";
 import type { ExpectationSet } from "./expectation-set.js";
-import { findDifferentWord, isCommand, keyOf, matchesCommand, wordsOf } from "./match.js";
+import { isCommand, keyOf, matchesCommand, wordsOf } from "./match.js";
+import type { CommandQuery } from "./query.js";
 
 /** How many items a message lists, and characters it shows before a difference: a screenful. */
 const SHOWN = { items: 10, lead: 20 } as const;
@@ -44,8 +45,8 @@ export function listLines<Item>(items: readonly Item[], describe: (item: Item) =
  * @returns One line.
  */
 export function describeEntry(entry: Entry, mask: Mask): string {
-  const { command, times = 1, session } = entry.expectation;
-  const owner = session ? ` in session ${session}` : "";
+  const { command, times = 1, session, pool } = entry.expectation;
+  const owner = session && !pool ? ` in session ${session}` : "";
   return `[${entry.index}] ${describeMatcher(command, mask)} (used ${entry.used} of ${times}${owner})`;
 }
 
@@ -76,16 +77,25 @@ export function describeTextDifference(
  *
  * @param entry - The expectation.
  * @param expected - Its command.
- * @param actual - A command that is not the same.
+ * @param query - A command that is not the same.
  * @param mask - Hides secrets.
  * @returns The first difference.
  */
-function describeDifference(entry: Entry, expected: Command, actual: Command, mask: Mask): string {
+function describeDifference(
+  entry: Entry,
+  expected: Command,
+  query: CommandQuery,
+  mask: Mask,
+): string {
+  const {
+    bindings,
+    context: { command: actual },
+  } = query;
   if (expected.kind !== actual.kind)
     return `expected a ${KINDS[expected.kind]}, got a ${KINDS[actual.kind]}`;
-  const index = findDifferentWord(expected, actual, entry.expectation.wildcards);
+  const index = bindings.compare(wordsOf(expected), wordsOf(actual), entry.expectation).differsAt;
   const [wanted, found] = [expected, actual].map(
-    (command) => wordsOf(command).map((word) => mask(word))[index],
+    (command) => wordsOf(command).map((word) => mask(bindings.show(word)))[index],
   );
   const first = actual.kind === "script" ? "text" : "executable";
   return `${index === 0 ? first : `args[${index - 1}]`}: ${describeTextDifference(wanted, found)}`;
@@ -95,14 +105,14 @@ function describeDifference(entry: Entry, expected: Command, actual: Command, ma
  * Says why an entry did not take a command.
  *
  * @param entry - The entry.
- * @param context - The command.
+ * @param query - The command.
  * @param mask - Hides secrets.
  * @returns The reason.
  */
-function describeRefusal(entry: Entry, context: MockContext, mask: Mask): string {
+function describeRefusal(entry: Entry, query: CommandQuery, mask: Mask): string {
   const { command, privilege } = entry.expectation;
-  if (privilege && !context.elevated) return "expected an elevated command";
-  if (isCommand(command)) return describeDifference(entry, command, context.command, mask);
+  if (privilege && !query.context.elevated) return "expected an elevated command";
+  if (isCommand(command)) return describeDifference(entry, command, query, mask);
   return typeof command === "function"
     ? "the predicate returned false"
     : "the expression does not match";
@@ -127,19 +137,22 @@ function commonPrefixLength(entry: Entry, key: string): number {
  * Explains a command that no expectation takes.
  *
  * @param expectations - The scenario's expectations.
- * @param context - The command.
+ * @param query - The command.
  * @param mask - Hides secrets.
  * @returns The message: the next or nearest expectation, and where the command differs from it.
  */
 export function explainMismatch(
   expectations: ExpectationSet,
-  context: MockContext,
+  query: CommandQuery,
   mask: Mask,
 ): string {
+  const { context, bindings, session } = query;
   const actual = describeMatcher(context.command, mask);
   const key = keyOf(context.command);
-  const own = expectations.entries.filter(
-    ({ expectation }) => (expectation.session ?? context.session) === context.session,
+  const own = expectations.entries.filter(({ expectation }) =>
+    expectation.pool
+      ? expectation.pool === session.pool
+      : (expectation.session ?? session.number) === session.number,
   );
   const nearest = () =>
     own
@@ -150,7 +163,7 @@ export function explainMismatch(
     ? [
         `expected: ${describeEntry(expected, mask)}`,
         `actual:   ${actual}`,
-        `differs:  ${describeRefusal(expected, context, mask)}`,
+        `differs:  ${describeRefusal(expected, query, mask)}`,
       ]
     : ["expected: nothing more", `actual:   ${actual}`];
   // Predicates are not tried again, since one may count its calls.
@@ -158,7 +171,7 @@ export function explainMismatch(
     (entry) =>
       entry !== expected &&
       typeof entry.expectation.command !== "function" &&
-      matchesCommand(entry.expectation, context.command),
+      matchesCommand(entry.expectation, context.command, bindings),
   );
   if (other) {
     const state = other.open ? "is not available here yet" : "is used up or was passed";

@@ -1,6 +1,7 @@
 import { MockUnexpectedInputError } from "@shell-next/core";
 import { shorten } from "@shell-next/core/driver";
 import { describeMatcher, describeTextDifference } from "../matching/mismatch.js";
+import type { Bindings } from "../placeholders/bindings.js";
 import type { MockContext, MockData } from "../scenario/expectation.js";
 import type { ScenarioState } from "../scenario/scenario-state.js";
 import { type Control, ControlInbox } from "./control-inbox.js";
@@ -18,6 +19,7 @@ export class InputReader {
   readonly #pipe: InputPipe;
   readonly #scenario: ScenarioState;
   readonly #context: MockContext;
+  readonly #bindings: Bindings;
 
   /**
    * Starts before the first step.
@@ -25,8 +27,10 @@ export class InputReader {
    * @param pipe - The command's stdin.
    * @param scenario - The scenario.
    * @param context - The command.
+   * @param bindings - Its values for placeholders.
    */
-  constructor(pipe: InputPipe, scenario: ScenarioState, context: MockContext) {
+  constructor(pipe: InputPipe, scenario: ScenarioState, context: MockContext, bindings: Bindings) {
+    this.#bindings = bindings;
     this.#pipe = pipe;
     this.#scenario = scenario;
     this.#context = context;
@@ -43,21 +47,52 @@ export class InputReader {
     const expected = Buffer.from(data);
     let hidden = secret;
     for (let at = 0; at < expected.length; ) {
-      const send = yield* this.#await();
+      const send = yield* this.nextSend();
       if (!send) return this.#reportMissing(hidden ? "a secret" : this.#quote(expected));
       hidden ||= send.secret;
       const sent = send.data;
       const taken = this.#pipe.read(expected.length - at);
       if (!taken.equals(expected.subarray(at, at + taken.length))) {
-        const [wanted, found] = [expected, Buffer.concat([expected.subarray(0, at), sent])];
-        return this.#reportMismatch(
-          hidden
-            ? "the secret differs"
-            : describeTextDifference(this.#text(wanted), this.#text(found)),
+        return this.#reportDifference(
+          expected,
+          Buffer.concat([expected.subarray(0, at), sent]),
+          hidden,
         );
       }
       at += taken.length;
     }
+  }
+
+  /**
+   * Reads data with placeholders. Its length is not known, so it ends with the first send, or line of
+   * one, after which it fits.
+   *
+   * @param data - The data.
+   * @param secret - Whether no message may show it.
+   * @param step - The step that has it.
+   * @returns The coroutine.
+   */
+  *template(data: MockData, secret: boolean, step: object): Coroutine {
+    const template = Buffer.from(data).toString();
+    const expected = Buffer.from(this.#bindings.show(template));
+    const pieces: Buffer[] = [];
+    let linesLeft = template.split("\n").length - 1;
+    let hidden = secret;
+    while (linesLeft >= (template.endsWith("\n") ? 1 : 0)) {
+      const send = yield* this.nextSend();
+      if (!send && pieces.length === 0)
+        return this.#reportMissing(hidden ? "a secret" : this.#quote(expected));
+      if (!send) break;
+      hidden ||= send.secret;
+      pieces.push(this.#pipe.read(send.data.indexOf(LINE_FEED) + 1 || Infinity));
+      if (pieces.at(-1)?.at(-1) === LINE_FEED) linesLeft--;
+      if (
+        linesLeft === 0 &&
+        this.#bindings.bind([template], [Buffer.concat(pieces).toString()], step)
+      )
+        return;
+    }
+    this.#reportDifference(expected, Buffer.concat(pieces), hidden);
   }
 
   /**
@@ -73,7 +108,7 @@ export class InputReader {
     const wanted = (): string =>
       hidden ? "a secret line" : `a line that matches ${this.#scenario.secrets.mask(`${pattern}`)}`;
     while (pieces.at(-1)?.at(-1) !== LINE_FEED) {
-      const send = yield* this.#await();
+      const send = yield* this.nextSend();
       if (!send && pieces.length > 0 && this.#pipe.ended) break;
       if (!send) return this.#reportMissing(wanted());
       hidden ||= send.secret;
@@ -90,7 +125,7 @@ export class InputReader {
    * @returns The coroutine.
    */
   *anySend(): Coroutine {
-    if (yield* this.#await()) this.#pipe.read();
+    if (yield* this.nextSend()) this.#pipe.read();
     else this.#reportMissing("a send");
   }
 
@@ -101,7 +136,7 @@ export class InputReader {
    * @returns The coroutine.
    */
   *toEnd(allowInput: boolean): Coroutine {
-    while (yield* this.#await()) {
+    while (yield* this.nextSend()) {
       if (allowInput) this.#pipe.read();
       else this.#refuseNext("EOF");
     }
@@ -148,7 +183,7 @@ export class InputReader {
    *
    * @returns A coroutine that gives the oldest send, if any.
    */
-  *#await(): Coroutine<Send | undefined> {
+  *nextSend(): Coroutine<Send | undefined> {
     if (this.#pipe.isWaiting) {
       yield firstOf(this.#pipe.activity, (resume) => this.#scenario.clock.whenStalled(resume));
     }
@@ -164,6 +199,21 @@ export class InputReader {
     const { secret } = this.#pipe.next as Send;
     const data = this.#pipe.read();
     this.#reportMismatch(`expected ${wanted}, got ${secret ? "a secret" : this.#quote(data)}`);
+  }
+
+  /**
+   * Reports input that is not what a step asks for.
+   *
+   * @param expected - What it asks for.
+   * @param actual - What came.
+   * @param hidden - Whether either is a secret.
+   */
+  #reportDifference(expected: Buffer, actual: Buffer, hidden: boolean): void {
+    this.#reportMismatch(
+      hidden
+        ? "the secret differs"
+        : describeTextDifference(this.#text(expected), this.#text(actual)),
+    );
   }
 
   /**

@@ -2,6 +2,8 @@ import type { Environment, TerminalSize } from "@shell-next/core";
 import { type CommandRequest, checkData } from "@shell-next/core/driver";
 import type { MockShell } from "../driver/mock-shell.js";
 import type { ShellState } from "../driver/shell-state.js";
+import type { Bindings } from "../placeholders/bindings.js";
+import { hasPlaceholder } from "../placeholders/placeholder.js";
 import type { MockContext, MockData, MockOutput, MockStep } from "../scenario/expectation.js";
 import { type Coroutine, forever, type Wait } from "./coroutine.js";
 import { InputPipe } from "./input-pipe.js";
@@ -25,6 +27,7 @@ export function toCrlf(data: MockData): Buffer {
 export class StepPlayer {
   readonly context: MockContext & { terminal: TerminalSize | undefined };
   readonly state: ShellState;
+  readonly bindings: Bindings;
   readonly pipe: InputPipe;
   readonly reader: InputReader;
   readonly writer: OutputWriter;
@@ -43,8 +46,15 @@ export class StepPlayer {
    * @param shell - The session.
    * @param request - The command.
    * @param observer - Where it reports.
+   * @param bindings - Its values for placeholders.
    */
-  constructor(shell: MockShell, request: CommandRequest, observer: OutputObserver) {
+  constructor(
+    shell: MockShell,
+    request: CommandRequest,
+    observer: OutputObserver,
+    bindings: Bindings,
+  ) {
+    this.bindings = bindings;
     const state = shell.state.fork();
     if (request.env) state.update(request.env);
     this.#shell = shell;
@@ -52,7 +62,7 @@ export class StepPlayer {
     this.state = state;
     this.context = {
       command: request.command,
-      session: shell.session,
+      session: shell.session.number,
       get cwd() {
         return state.cwd;
       },
@@ -67,7 +77,7 @@ export class StepPlayer {
     };
     this.turn = (resume) => shell.scenario.clock.soon(resume);
     this.pipe = new InputPipe(request.stdin);
-    this.reader = new InputReader(this.pipe, shell.scenario, this.context);
+    this.reader = new InputReader(this.pipe, shell.scenario, this.context, bindings);
     this.writer = new OutputWriter(observer, request.streams, this.turn);
   }
 
@@ -100,6 +110,7 @@ export class StepPlayer {
       typeof output === "function"
         ? checkData(output(this.context), "The output of a function")
         : output;
+    data = this.bindings.fillData(data);
     if (this.cooked) data = toCrlf(data);
     return this.writer.write(
       stream,
@@ -129,9 +140,10 @@ export class StepPlayer {
     if ("emit" in step) yield* this.emit(step.emit, step.stream, step.logicalStream);
     else if ("receive" in step) {
       const { receive, secret = false } = step;
-      yield* receive instanceof RegExp
-        ? this.reader.line(receive, secret)
-        : this.reader.exactly(receive, secret);
+      if (receive instanceof RegExp) yield* this.reader.line(receive, secret);
+      else if (hasPlaceholder(Buffer.from(receive).toString()))
+        yield* this.reader.template(receive, secret, step);
+      else yield* this.reader.exactly(receive, secret);
     } else if ("receiveAny" in step) {
       yield* step.receiveAny === "send" ? this.reader.anySend() : this.reader.toEnd(true);
     } else if ("receiveEof" in step) yield* this.reader.toEnd(false);
@@ -142,10 +154,11 @@ export class StepPlayer {
       yield (resume) => this.#shell.scenario.clock.delay(step.advance, resume);
     else if ("hang" in step) yield forever;
     else if ("fault" in step) this.writer.injectFault(step.stream, step.fault);
-    else if ("chdir" in step) this.state.cwd = this.state.resolve(step.chdir);
+    else if ("chdir" in step) this.state.cwd = this.state.resolve(this.bindings.fill(step.chdir));
     else {
-      this.state.update(step.setEnv);
-      this.#changes = { ...this.#changes, ...step.setEnv };
+      const changes = this.bindings.fillEnvironment(step.setEnv);
+      this.state.update(changes);
+      this.#changes = { ...this.#changes, ...changes };
     }
   }
 }

@@ -3,17 +3,22 @@ import type { CommandExit, CommandRequest, Containment } from "@shell-next/core/
 import { PRIVILEGE_FAILURES } from "../driver/authentication.js";
 import { wordsOf } from "../matching/match.js";
 import type { Secrets } from "../scenario/secrets.js";
-import { hideSecrets, type LogEvent, toSteps } from "./transcript.js";
+import { type Hints, hintsOf } from "./hints.js";
+import type { Rewriter } from "./rewriter.js";
+import { type LogEvent, rewriteTransfers, toSteps, transfersOn } from "./transcript.js";
 
 /** Milliseconds to which pauses are rounded down: under it lies noise, and over it, deadlines. */
 const PAUSE_STEP_MS: number = 50;
 
 /** What one real command did. */
 export class CommandLog {
+  /** Its place among the calls of all sessions. */
+  readonly order: number;
+  readonly hints: Hints;
   /** How many passwords were asked for. */
   prompts = 0;
-  /** Whether the frontend has let go of the command, and hears no more of it. */
-  released = false;
+  /** Why `detach` was declined. */
+  detachFailure: string | undefined;
   /** What a forced stop found. */
   forced: Containment | undefined;
   readonly #request: CommandRequest;
@@ -22,15 +27,31 @@ export class CommandLog {
   #exit: CommandExit | undefined;
   /** How many events came before it was asked to stop. */
   #stoppedAt: number | undefined;
+  /** How many events came before the frontend let go of it. The rest is late output. */
+  #releasedAt: number | undefined;
   #lastEventAt = performance.now();
 
   /**
    * Starts empty.
    *
    * @param request - The command.
+   * @param order - Its place among the calls of all sessions.
    */
-  constructor(request: CommandRequest) {
+  constructor(request: CommandRequest, order: number) {
     this.#request = request;
+    this.order = order;
+    this.hints = hintsOf(request);
+  }
+
+  /** Its words, and all that it read and wrote. */
+  get texts(): string[] {
+    const data = this.#events.flatMap((event) => ("bytes" in event ? [event.bytes] : []));
+    return [...wordsOf(this.#request.command), ...data];
+  }
+
+  /** Whether the frontend has let go of the command. */
+  get released(): boolean {
+    return this.#releasedAt !== undefined;
   }
 
   /** Starts measuring a pause from now. */
@@ -47,7 +68,7 @@ export class CommandLog {
    */
   output(channel: StreamName, bytes: string, label: string | undefined): void {
     this.#pause();
-    const last = this.#events.at(-1);
+    const last = this.#events.length === this.#releasedAt ? undefined : this.#events.at(-1);
     if (last && "channel" in last && last.channel === channel && last.label === label)
       last.bytes += bytes;
     else this.#events.push({ channel, label, bytes });
@@ -90,34 +111,60 @@ export class CommandLog {
     this.#exit = exit;
   }
 
+  /** Logs that the frontend has let go of it. */
+  release(): void {
+    this.#releasedAt = this.#events.length;
+    this.begin();
+  }
+
   /**
-   * Writes the command, once its run is over and every secret is known.
+   * Lists what the app sent, in which to look for values that differ from run to run.
    *
    * @param secrets - The values to hide.
+   * @returns The command's words, its hints and its input.
+   */
+  sentTexts(secrets: Secrets): string[] {
+    const input = transfersOn(this.#events, "stdin").map(({ bytes }) => bytes);
+    return [
+      ...wordsOf(this.#request.command),
+      ...Object.values(this.hints),
+      Buffer.from(secrets.maskBytes(input.join("")), "latin1").toString(),
+    ];
+  }
+
+  /**
+   * Writes the command.
+   *
+   * @param rewriter - Hides secrets and puts placeholders in.
    * @returns A recorded command, for JSON.
    */
-  write(secrets: Secrets): object {
+  write(rewriter: Rewriter): object {
     const { command, elevation, terminal } = this.#request;
     const {
       status: { code, ...status } = { code: null },
       success,
       startupError,
+      stateKept,
     } = this.#exit ?? {};
     const words = wordsOf(command);
-    const masked = words.map((word) => secrets.mask(word));
+    const templates = words.map(rewriter.text);
     const [failure] =
       Object.entries(PRIVILEGE_FAILURES).find(([, kind]) => startupError instanceof kind) ?? [];
-    hideSecrets(this.#events, secrets);
-    if (status.terminatingError) status.terminatingError = secrets.mask(status.terminatingError);
+    rewriteTransfers(this.#events, rewriter);
+    const late = toSteps(this.#events.slice(this.#releasedAt ?? Infinity));
+    if (status.terminatingError) status.terminatingError = rewriter.text(status.terminatingError);
     return {
-      ...(command.kind === "script" ? { script: masked[0] } : { process: masked }),
-      wildcards: masked.some((word, at) => word !== words[at]) || undefined,
+      ...(command.kind === "script" ? { script: templates[0] } : { process: templates }),
+      wildcards: words.some((word) => rewriter.secrets.mask(word) !== word) || undefined,
       privilege: elevation && { prompts: this.prompts || undefined, failure },
       rawTerminal: terminal && true,
-      startupFailure: startupError && !failure ? secrets.mask(startupError.message) : undefined,
+      startupFailure: startupError && !failure ? rewriter.text(startupError.message) : undefined,
       ...(!startupError && this.#outcomeFields(code)),
       status: Object.keys(status).length > 0 ? status : undefined,
       success,
+      stateKept,
+      detachFailure: this.detachFailure && rewriter.text(this.detachFailure),
+      afterExit: late.length > 0 ? late : undefined,
     };
   }
 
@@ -129,14 +176,19 @@ export class CommandLog {
    */
   #outcomeFields(code: number | null): object {
     const { sessionLost, containment, forced = this.forced !== undefined } = this.#exit ?? {};
+    const events = this.#events.slice(0, this.#releasedAt);
     const held = this.#request.streams.filter((stream) => !this.#ends.has(stream));
     const steps = [
       ...held.map((stream) => faultStep(stream, "held")),
-      ...toSteps(this.#events.slice(0, this.#stoppedAt)),
+      ...toSteps(events.slice(0, this.#stoppedAt)),
     ];
-    if (this.#stoppedAt === undefined)
-      return { steps: sessionLost ? [...steps, { loseSession: true }] : steps, code };
-    const after = toSteps(this.#events.slice(this.#stoppedAt));
+    if (this.#stoppedAt === undefined) {
+      // With no exit, it was still running when the app failed.
+      if (!this.#exit) return { steps: [...steps, { hang: true }] };
+      const lost = { loseSession: true, evenIfGuarded: this.#request.guarded || undefined };
+      return { steps: sessionLost ? [...steps, lost] : steps, code };
+    }
+    const after = toSteps(events.slice(this.#stoppedAt));
     // Before force, a pause could outlast the grace period and lose the output that follows it.
     const onStop = {
       steps: forced ? [...after.filter((step) => !("advance" in step)), { hang: true }] : after,
@@ -147,12 +199,12 @@ export class CommandLog {
     return { steps: [...steps, { hang: true }], onStop };
   }
 
-  /** Logs the time that the command has just spent in silence, unless it has exited. */
+  /** Logs the time that the command has just spent in silence, unless that was while it drained. */
   #pause(): void {
     const now = performance.now();
     const advance = Math.floor((now - this.#lastEventAt) / PAUSE_STEP_MS) * PAUSE_STEP_MS;
     this.#lastEventAt = now;
-    if (advance > 0 && !this.#exit) this.#events.push({ step: { advance } });
+    if (advance > 0 && (!this.#exit || this.released)) this.#events.push({ step: { advance } });
   }
 }
 

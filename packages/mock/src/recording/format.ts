@@ -1,7 +1,7 @@
-import type { MockBehavior } from "../scenario/expectation.js";
+import type { MockBehavior, RecordedCall } from "../scenario/expectation.js";
 
-/** The version that is written. It changes only with a change that an older reader would misread. */
-export const FORMAT_VERSION: number = 1;
+/** The version that is written. It adds placeholders, pools and some steps to version 1, which is still read. */
+export const FORMAT_VERSION: number = 2;
 
 /** The driver operations, besides commands, whose replies are recorded. */
 export const STATE_CALLS = [
@@ -16,7 +16,7 @@ export const STATE_CALLS = [
 ] as const;
 
 /** What a shell replied to one operation. */
-export interface Reply {
+export interface Reply extends RecordedCall {
   readonly call: (typeof STATE_CALLS)[number];
   /** The path for `chdir`, or the variable's name. */
   readonly argument?: string;
@@ -29,7 +29,7 @@ export interface Reply {
 }
 
 /** One command. It has `process` or `script`, and data in it is text or `{ base64 }`. */
-export interface RecordedCommand extends MockBehavior {
+export interface RecordedCommand extends MockBehavior, RecordedCall {
   /** The program, then its arguments. */
   readonly process?: readonly string[];
   readonly script?: string;
@@ -39,6 +39,8 @@ export interface RecordedCommand extends MockBehavior {
 
 /** One session's commands and replies, each in order. */
 export interface RecordedSession<Command = RecordedCommand> {
+  /** The same for sessions that were open together, any of which may replay a call of another. */
+  readonly pool?: number;
   readonly commands: readonly Command[];
   readonly state: readonly Reply[];
 }

@@ -11,8 +11,8 @@ import {
   oneOf,
   refuse,
 } from "@shell-next/core/driver";
-import { behaviorChecks, checkString } from "../scenario/checks.js";
-import type { MockData, StoredExpectation } from "../scenario/expectation.js";
+import { behaviorChecks, checkCount, checkString } from "../scenario/checks.js";
+import type { MockData, RecordedCall, StoredExpectation } from "../scenario/expectation.js";
 import {
   FORMAT_VERSION,
   type RecordedCommand,
@@ -20,6 +20,33 @@ import {
   type Reply,
   STATE_CALLS,
 } from "./format.js";
+
+/** A recording that has been checked. */
+export interface Recording {
+  /** The value that each placeholder had. */
+  readonly placeholders: Readonly<Record<string, string>>;
+  readonly sessions: readonly RecordedSession<StoredExpectation>[];
+}
+
+/**
+ * Reads an object whose values are all text.
+ *
+ * @param value - The object.
+ * @param name - Its place, for the message.
+ * @returns A copy.
+ * @throws {ConfigurationError} When it is anything else.
+ */
+function checkTexts(value: unknown, name: string): Record<string, string> {
+  return Object.fromEntries(
+    entriesOf(value, name).map(([key, text]) => [key, checkString(text, `${name}.${key}`)]),
+  );
+}
+
+/** The checks for the fields that commands and replies share. */
+const CALL_CHECKS: { [Key in keyof RecordedCall]-?: Check<RecordedCall[Key]> } = {
+  order: checkCount,
+  hints: checkTexts,
+};
 
 /** Accepts the wrapper of bytes that are not UTF-8. */
 const checkWrapper: Check<{ base64?: string }> = fieldsOf<{ base64?: string }>({
@@ -49,6 +76,7 @@ const checkCommandFields: Check<RecordedCommand> = fieldsOf<RecordedCommand>({
   process: listOf(checkText),
   script: checkText,
   wildcards: checkBoolean,
+  ...CALL_CHECKS,
   ...behaviorChecks(checkBytes),
 });
 
@@ -77,6 +105,7 @@ const checkCall: Check<Reply["call"]> = oneOf(...STATE_CALLS);
 /** Checks the fields of a reply, each on its own. */
 const checkReplyFields: Check<Reply> = fieldsOf<Reply>({
   call: checkCall,
+  ...CALL_CHECKS,
   argument: checkString,
   value: checkString,
   set: checkEnvironment,
@@ -88,6 +117,7 @@ const checkReplyFields: Check<Reply> = fieldsOf<Reply>({
 const checkSessionFields: Check<Partial<RecordedSession<StoredExpectation>>> = fieldsOf<
   Partial<RecordedSession<StoredExpectation>>
 >({
+  pool: checkCount,
   commands: listOf(checkRecordedCommand),
   state: listOf((value, name) => {
     const reply = checkReplyFields(value, name);
@@ -96,11 +126,18 @@ const checkSessionFields: Check<Partial<RecordedSession<StoredExpectation>>> = f
   }),
 });
 
-/** Accepts the top level, whose version and sessions are checked apart. */
-const checkTopLevel: Check<{ version?: unknown; sessions?: unknown }> = fieldsOf<{
-  version?: unknown;
-  sessions?: unknown;
-}>({ version: (value) => value, sessions: (value) => value });
+/** Checks the top level, but for its version. */
+const checkTopLevel: Check<Recording & { version: unknown }> = fieldsOf<
+  Recording & { version: unknown }
+>({
+  version: (value) => value,
+  placeholders: checkTexts,
+  sessions: listOf((value, name) => ({
+    commands: [],
+    state: [],
+    ...checkSessionFields(value, name),
+  })),
+});
 
 /**
  * Adds a line number to the parser's complaint, which has an offset, an excerpt or neither.
@@ -143,24 +180,22 @@ function parse(file: string | Uint8Array): unknown {
  * Reads a recording.
  *
  * @param json - The file's bytes or text, or its parsed value.
- * @returns Its sessions.
+ * @returns Its sessions and placeholders.
  * @throws {ConfigurationError} When it is malformed, or of another version.
  */
-export function readRecording(json: unknown): readonly RecordedSession<StoredExpectation>[] {
+export function readRecording(json: unknown): Recording {
   const value = typeof json === "string" || json instanceof Uint8Array ? parse(json) : json;
   // The version comes first, since a later one explains any unknown field.
-  const { version } = Object.fromEntries(entriesOf(value, "recording"));
-  if (version !== FORMAT_VERSION) {
+  const fields = Object.fromEntries(entriesOf(value, "recording"));
+  if (fields.version !== 1 && fields.version !== FORMAT_VERSION) {
     refuse(
       "recording.version",
-      `${FORMAT_VERSION}, the version that this @shell-next/mock reads`,
-      version,
+      `1 or ${FORMAT_VERSION}, the versions that this @shell-next/mock reads`,
+      fields.version,
     );
   }
-  const checkSessions = listOf((session, name) => ({
-    commands: [],
-    state: [],
-    ...checkSessionFields(session, name),
-  }));
-  return checkSessions(checkTopLevel(value, "recording").sessions, "recording.sessions");
+  return checkTopLevel(
+    { ...fields, placeholders: fields.placeholders ?? {}, sessions: fields.sessions ?? null },
+    "recording",
+  );
 }

@@ -7,6 +7,7 @@ import {
   toError,
 } from "@shell-next/core/driver";
 import type { CommandLog } from "./command-log.js";
+import type { RunLog } from "./run-log.js";
 import type { Transfer } from "./transcript.js";
 
 /**
@@ -16,7 +17,7 @@ import type { Transfer } from "./transcript.js";
  * @param request - The command.
  * @param observer - Where the frontend listens.
  * @param log - The command's log.
- * @param recorder - Keeps the secrets, and bounds the recording.
+ * @param run - Keeps the secrets, and bounds the recording.
  * @returns The command.
  */
 export function recordCommand(
@@ -24,17 +25,14 @@ export function recordCommand(
   request: CommandRequest,
   observer: CommandObserver,
   log: CommandLog,
-  recorder: {
-    readonly secrets: { add(secret: Uint8Array): unknown };
-    keep(data: Uint8Array): string;
-  },
+  run: RunLog,
 ): DriverCommand {
   const { elevation } = request;
   const ask = elevation?.password;
   const password = async (): Promise<Uint8Array> => {
     log.prompts++;
     const answer = await (ask as () => Promise<Uint8Array>)();
-    recorder.secrets.add(answer);
+    run.secrets.add(answer);
     return answer;
   };
   let killed = false;
@@ -42,7 +40,7 @@ export function recordCommand(
     ask ? { ...request, elevation: { ...elevation, password } } : request,
     {
       output: (stream, data, label) => {
-        if (!log.released) log.output(stream, recorder.keep(data), label);
+        if (!log.released) log.output(stream, run.keep(data), label);
         observer.output(stream, data, label);
       },
       ended: (stream, end, cause) => {
@@ -51,7 +49,10 @@ export function recordCommand(
       },
       authenticated: () => observer.authenticated(),
       detached: () => observer.detached(),
-      lateOutput: (stream, data) => observer.lateOutput(stream, data),
+      lateOutput: (stream, data) => {
+        log.output(stream, run.keep(data), undefined);
+        observer.lateOutput(stream, data);
+      },
     },
   );
   return {
@@ -69,8 +70,8 @@ export function recordCommand(
       log.begin();
       try {
         const exit = await real.execute();
-        // The frontend does not wait for a status once force is done. Withholding a late one from
-        // both keeps the recording to what the app saw.
+        // The frontend does not wait for a status once force is done, unless the command is guarded.
+        // Withholding a late one from both keeps the recording to what the app saw.
         if (killed) return { status: { code: null } };
         log.exited(exit);
         return exit;
@@ -80,8 +81,8 @@ export function recordCommand(
       }
     },
     write: async (data, secret) => {
-      if (secret) recorder.secrets.add(data);
-      const transfer: Transfer = { channel: "stdin", bytes: recorder.keep(data), hidden: secret };
+      if (secret) run.secrets.add(data);
+      const transfer: Transfer = { channel: "stdin", bytes: run.keep(data), hidden: secret };
       log.input(transfer);
       const taken = await real.write(data, secret);
       transfer.refused = taken < data.length;
@@ -95,18 +96,31 @@ export function recordCommand(
     resize: (size) => real.resize?.(size),
     softStop: (graceMs) => {
       log.stopped();
-      real.softStop(graceMs);
+      return real.softStop(graceMs);
     },
     forceStop: async () => {
       log.stopped();
       log.forced = { contained: false };
       log.forced = await real.forceStop();
-      killed = true;
+      killed = !request.guarded;
       return log.forced;
+    },
+    detach: async () => {
+      log.input({ step: { receiveDetach: true } });
+      try {
+        await real.detach?.();
+      } catch (thrown) {
+        log.detachFailure = toError(thrown).message;
+        throw thrown;
+      }
+    },
+    signal: (name) => {
+      log.input({ step: { receiveSignal: name } });
+      return real.signal?.(name);
     },
     release: async () => {
       await real.release();
-      log.released = true;
+      log.release();
     },
   };
 }

@@ -1,129 +1,124 @@
 import {
   CaptureError,
   ConfigurationError,
-  type Environment,
-  type ShellError,
+  type SessionClass,
+  type SessionConfig,
 } from "@shell-next/core";
 import {
   type Backend,
   type Driver,
   type DriverContext,
-  type Mask,
-  toError,
+  ManagedSession,
+  secretsOf,
 } from "@shell-next/core/driver";
-import { Secrets } from "../scenario/secrets.js";
-import { CommandLog } from "./command-log.js";
-import { FORMAT_VERSION, type Reply } from "./format.js";
-import { recordCommand } from "./record-command.js";
+import { recordDriver } from "./record-driver.js";
+import { MAX_BYTES, RunLog } from "./run-log.js";
+import { SessionLog } from "./session-log.js";
+import { writeRecording } from "./write.js";
 
-/** Bytes of input and output in one recording: far over any fixture, and small enough for one JSON text. */
-const MAX_BYTES: number = 64 * 1024 * 1024;
-
-/** What one real session did. */
-interface SessionLog {
-  readonly commands: CommandLog[];
-  readonly state: Reply[];
-}
-
-/**
- * Compares a session's environment with the one it started from, which is not for a recording to keep.
- *
- * @param initial - The first environment.
- * @param current - The session's now.
- * @returns What was set and removed since.
- */
-function findChanges(initial: Environment, current: Record<string, string>): Partial<Reply> {
-  return {
-    set: Object.fromEntries(
-      Object.entries(current).filter(([name, value]) => initial[name] !== value),
-    ),
-    unset: Object.keys(initial).filter(
-      (name) => initial[name] !== undefined && !Object.hasOwn(current, name),
-    ),
-  };
-}
-
-/**
- * Hides the secrets in a reply.
- *
- * @param reply - The reply.
- * @param mask - Hides secrets.
- * @returns What may be written.
- */
-function redactReply(reply: Reply, mask: Mask): Reply {
-  const { argument, value, set, error } = reply;
-  const hide = (text: string | undefined): string | undefined => text && mask(text);
-  return {
-    ...reply,
-    argument: hide(argument),
-    value: hide(value),
-    set: set && Object.fromEntries(Object.entries(set).map(([name, text]) => [name, hide(text)])),
-    error: error && { ...error, message: hide(error.message) },
-  };
-}
-
-/** Listens to every session of a real backend. */
+/** Records every session that is opened with a configuration, or with a copy of it. */
 export class Recorder {
-  readonly secrets = new Secrets();
+  readonly #run = new RunLog();
   readonly #sessions: SessionLog[] = [];
-  #bytes = 0;
+  /** Their secrets can change while the app runs, so they are read again at the end. */
+  readonly #configs = new Set<SessionConfig>();
+  readonly #backend: Backend;
 
   /**
-   * Counts data against the limit, and lets go of it once that is passed.
+   * Puts itself into both `backend` and `_sessionCls`, since an app may replace either and keep the other.
    *
-   * @param data - Input or output.
-   * @returns A copy, as Latin-1.
+   * @param config - The configuration, which is changed.
    */
-  keep(data: Uint8Array): string {
-    this.#bytes += data.length;
-    return this.#bytes > MAX_BYTES ? "" : Buffer.from(data).toString("latin1");
-  }
-
-  /**
-   * Wraps a backend.
-   *
-   * @param real - The backend.
-   * @returns One that behaves the same, and is recorded.
-   */
-  wrap(real: Backend): Backend {
-    return {
+  constructor(config: SessionConfig) {
+    const real = config.backend;
+    this.#backend = {
       name: real.name,
       capabilities: real.capabilities,
       settings: real.settings,
       checkCommand: (request) => real.checkCommand?.(request),
       checkVariable: (name, value) => real.checkVariable?.(name, value),
+      checkState: (state) => real.checkState?.(state),
       open: (context) => this.#open(real, context),
     };
+    config.backend = this.#backend;
+    config._sessionCls ??= this.#sessionClass();
+    this.#addSecrets(config);
   }
 
   /**
-   * Writes all that was heard.
+   * Makes sure that the run is over.
    *
-   * @returns JSON text.
-   * @throws {ConfigurationError} When no session was opened, or a command is still running.
-   * @throws {CaptureError} When there was too much input and output.
+   * @throws {ConfigurationError} When a command is still running.
    */
-  write(): string {
-    if (this.#sessions.length === 0) {
-      throw new ConfigurationError(
-        "Nothing was recorded: open sessions with the config that recordScenario passes to its callback, and no _sessionCls",
-      );
-    }
+  requireFinished(): void {
     if (this.#sessions.some(({ commands }) => commands.some((log) => !log.released))) {
       throw new ConfigurationError(
         "The callback of recordScenario returned while a command was still running: await the app's end",
       );
     }
-    if (this.#bytes > MAX_BYTES) {
-      throw new CaptureError(
-        `A recording holds at most ${MAX_BYTES} bytes of input and output, and this run had ${this.#bytes}`,
+  }
+
+  /**
+   * Writes all that was recorded.
+   *
+   * @param patterns - Option `placeholders`.
+   * @returns JSON text.
+   * @throws {ConfigurationError} When no session was opened.
+   * @throws {CaptureError} When there was too much input and output.
+   */
+  write(patterns: readonly RegExp[] | false): string {
+    if (this.#sessions.length === 0) {
+      throw new ConfigurationError(
+        "Nothing was recorded: open sessions with the config that recordScenario passes to its callback, and no _sessionCls",
       );
     }
-    const sessions = this.#sessions.map(({ commands, state }) => ({
-      commands: commands.map((log) => log.write(this.secrets)),
-      state: state.map((reply) => redactReply(reply, this.secrets.mask)),
-    }));
-    return `${JSON.stringify({ version: FORMAT_VERSION, sessions }, null, 2)}\n`;
+    if (this.#run.bytes > MAX_BYTES) {
+      throw new CaptureError(
+        `A recording holds at most ${MAX_BYTES} bytes of input and output, and this run had ${this.#run.bytes}`,
+      );
+    }
+    for (const config of this.#configs) this.#addSecrets(config);
+    return writeRecording(this.#sessions, this.#run.secrets, patterns);
+  }
+
+  /**
+   * Makes the class through which a session with a backend of its own is recorded.
+   *
+   * @returns The class.
+   */
+  #sessionClass(): SessionClass {
+    const runtimeFor = (config: SessionConfig) => {
+      const { backend } = config;
+      this.#addSecrets(config);
+      return {
+        open: (context: DriverContext) =>
+          backend.open === this.#backend.open
+            ? backend.open(context)
+            : this.#open(backend, context),
+      };
+    };
+    /** The production session, over a real driver that is recorded. */
+    class RecordedSession extends ManagedSession {
+      /**
+       * Is called by `useShellSession`.
+       *
+       * @param config - The session's configuration.
+       */
+      constructor(config: SessionConfig) {
+        super(config, runtimeFor(config));
+      }
+    }
+    return RecordedSession;
+  }
+
+  /**
+   * Hides a configuration's secrets, as they are now and at the end.
+   *
+   * @param config - The configuration.
+   */
+  #addSecrets(config: SessionConfig): void {
+    this.#configs.add(config);
+    for (const secret of secretsOf(config)) this.#run.secrets.add(secret);
   }
 
   /**
@@ -133,44 +128,9 @@ export class Recorder {
    * @param context - What to start from.
    * @returns A driver that behaves the same, and is recorded.
    */
-  async #open(backend: Backend, context: DriverContext): Promise<Driver> {
-    const session: SessionLog = { commands: [], state: [] };
+  #open(backend: Backend, context: DriverContext): Promise<Driver> {
+    const session = new SessionLog(this.#run, JSON.stringify([backend.name, backend.settings]));
     this.#sessions.push(session);
-    const initial = { ...(context.inheritEnv && process.env), ...context.env };
-    const note = <Value>(
-      asked: Reply,
-      work: Promise<Value>,
-      describe?: (value: Value) => Partial<Reply>,
-    ): Promise<Value> =>
-      work.then(
-        (value) => {
-          session.state.push({ ...asked, ...describe?.(value) });
-          return value;
-        },
-        (thrown) => {
-          const { code, message } = toError(thrown) as ShellError;
-          session.state.push({ ...asked, error: { code, message } });
-          throw thrown;
-        },
-      );
-    const driver = await note({ call: "open" }, backend.open(context));
-    return {
-      createCommand: (request, observer) => {
-        const log = new CommandLog(request);
-        session.commands.push(log);
-        return recordCommand(driver, request, observer, log, this);
-      },
-      chdir: (path) => note({ call: "chdir", argument: path }, driver.chdir(path)),
-      setEnv: (name, value) => note({ call: "setEnv", argument: name }, driver.setEnv(name, value)),
-      getCwd: () => note({ call: "getCwd" }, driver.getCwd(), (value) => ({ value })),
-      getEnv: (name) =>
-        note({ call: "getEnv", argument: name }, driver.getEnv(name), (value) => ({ value })),
-      getEnvironment: () =>
-        note({ call: "getEnvironment" }, driver.getEnvironment(), (all) =>
-          findChanges(initial, all),
-        ),
-      ping: () => note({ call: "ping" }, driver.ping()),
-      close: (graceMs) => driver.close(graceMs),
-    };
+    return recordDriver(backend, context, session);
   }
 }

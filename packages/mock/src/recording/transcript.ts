@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import type { Secrets } from "../scenario/secrets.js";
+import type { Rewriter } from "./rewriter.js";
 
 /** Bytes that passed one way or the other, as Latin-1 text, which loses nothing. */
 export interface Transfer {
@@ -16,14 +16,14 @@ export interface Transfer {
 export type LogEvent = Transfer | { readonly step: object };
 
 /**
- * Groups a channel's transfers so that no secret lies across two groups.
+ * Groups a channel's transfers so that no secret, nor a placeholder's value, lies across two groups.
  *
  * @param transfers - The channel's transfers, in order.
- * @param secrets - The values to hide.
+ * @param rewriter - Knows those values.
  * @returns The groups.
  */
-function groupBySecret(transfers: readonly Transfer[], secrets: Secrets): Transfer[][] {
-  const { maskBytes, reach } = secrets;
+function groupWholeValues(transfers: readonly Transfer[], rewriter: Rewriter): Transfer[][] {
+  const { bytes: rewrite, reach } = rewriter;
   const whole = transfers.map((transfer) => transfer.bytes).join("");
   const groups: Transfer[][] = [];
   let border = 0;
@@ -32,7 +32,7 @@ function groupBySecret(transfers: readonly Transfer[], secrets: Secrets): Transf
       whole.slice(Math.max(0, border - reach), border),
       whole.slice(border, border + reach),
     ];
-    if (maskBytes(left + right) === maskBytes(left) + maskBytes(right)) groups.push([transfer]);
+    if (rewrite(left + right) === rewrite(left) + rewrite(right)) groups.push([transfer]);
     else (groups.at(-1) as Transfer[]).push(transfer);
     border += transfer.bytes.length;
   }
@@ -40,23 +40,31 @@ function groupBySecret(transfers: readonly Transfer[], secrets: Secrets): Transf
 }
 
 /**
- * Takes the secrets out of a command's transfers, wherever reads and writes happened to split them.
+ * Picks one channel's transfers.
+ *
+ * @param events - Everything that happened to a command.
+ * @param channel - The channel.
+ * @returns Its transfers, in order.
+ */
+export function transfersOn(events: readonly LogEvent[], channel: string): Transfer[] {
+  return events.filter((item): item is Transfer => "channel" in item && item.channel === channel);
+}
+
+/**
+ * Masks secrets and puts placeholders in, wherever reads and writes happened to split their values.
  * Output moves to the earliest of its pieces, so that a replay never holds a prompt back.
  *
  * @param events - Everything that happened to the command. Its transfers are changed in place.
- * @param secrets - The values to hide.
+ * @param rewriter - Knows the values.
  */
-export function hideSecrets(events: readonly LogEvent[], secrets: Secrets): void {
+export function rewriteTransfers(events: readonly LogEvent[], rewriter: Rewriter): void {
   for (const channel of ["stdout", "stderr", "terminal", "stdin"]) {
-    const transfers = events.filter(
-      (item): item is Transfer => "channel" in item && item.channel === channel,
-    );
-    for (const group of groupBySecret(transfers, secrets)) {
+    for (const group of groupWholeValues(transfersOn(events, channel), rewriter)) {
       const bytes = group.map((transfer) => transfer.bytes).join("");
-      const masked = secrets.maskBytes(bytes);
+      const hasSecret = channel === "stdin" && rewriter.secrets.maskBytes(bytes) !== bytes;
       for (const [index, transfer] of group.entries()) {
-        transfer.hidden ||= masked !== bytes;
-        transfer.bytes = index === 0 ? masked : "";
+        transfer.hidden ||= hasSecret;
+        transfer.bytes = index === 0 ? rewriter.bytes(bytes) : "";
       }
     }
   }

@@ -28,7 +28,7 @@ import type {
 } from "./expectation.js";
 
 /** Accepts a count from 1. The bound is the largest integer that is exact. */
-const checkCount: Check<number> = integer(1, Number.MAX_SAFE_INTEGER);
+export const checkCount: Check<number> = integer(1, Number.MAX_SAFE_INTEGER);
 /** Accepts the marker of a step that takes no value. */
 const checkTrue: Check<true> = where("true", (value) => value === true);
 /** Accepts the streams that a step can name. */

@@ -27,7 +27,7 @@ export interface MockContext {
 export type MockOutput = MockData | ((context: MockContext) => MockData);
 
 /**
- * An exact command; an expression, tried on a script's text or on a program and its arguments joined
+ * A command, exact but for its placeholders; an expression, tried on a script's text or on a program and its arguments joined
  * by spaces; or a predicate.
  */
 export type CommandMatcher =
@@ -134,10 +134,20 @@ export interface MockExpectation extends MockBehavior {
   readonly session?: number;
 }
 
+/** What a recording keeps of any call, so that a replay can tell it from others like it. */
+export interface RecordedCall {
+  /** In a pool: its place among the calls of all sessions. */
+  readonly order?: number;
+  /** The folder and variables that the app gave with it. */
+  readonly hints?: Readonly<Record<string, string>>;
+}
+
 /** An expectation as the mock keeps it. */
-export interface StoredExpectation extends MockExpectation {
+export interface StoredExpectation extends MockExpectation, RecordedCall {
   /** Whether `***` in a recorded command stands for any text. */
   readonly wildcards?: boolean;
+  /** The recorded pool whose sessions may all use it. */
+  readonly pool?: number;
 }
 
 /** How a whole scenario behaves. */

@@ -2,8 +2,9 @@ import { type Command, MockExpectationError } from "@shell-next/core";
 import { boundedInspect, fieldsOf, integer } from "@shell-next/core/driver";
 import { isCommand, matchesCommand } from "../matching/match.js";
 import { describeMatcher, listLines } from "../matching/mismatch.js";
+import { loadRecording } from "../recording/load.js";
 import { readRecording } from "../recording/read.js";
-import { checkExpectations, checkMatcher, checkOptions } from "./checks.js";
+import { checkExpectations, checkMatcher, checkOptions, checkString } from "./checks.js";
 import type { MockExpectation, MockScenarioOptions } from "./expectation.js";
 import { type MockCall, redactCall, redactCommand } from "./history.js";
 import { ScenarioState } from "./scenario-state.js";
@@ -46,11 +47,7 @@ export class MockScenario {
    */
   static fromJSON(json: string | Uint8Array | object, options?: MockScenarioOptions): MockScenario {
     const scenario = new MockScenario([], options);
-    const { expectations, replies } = scenario.#state;
-    for (const [index, { commands, state }] of readRecording(json).entries()) {
-      for (const expectation of commands) expectations.add({ ...expectation, session: index + 1 });
-      replies.add(index + 1, state);
-    }
+    loadRecording(scenario.#state, readRecording(json));
     return scenario;
   }
 
@@ -72,6 +69,16 @@ export class MockScenario {
   }
 
   /**
+   * Gives the values that placeholders have taken, for a test's own assertions.
+   *
+   * @param text - A placeholder, or text with some.
+   * @returns The text with their latest values. One that has not matched anything stays as it is.
+   */
+  fill(text: string): string {
+    return this.#state.bindings.show(checkString(text, "text"));
+  }
+
+  /**
    * Asserts that the app asked for a command.
    *
    * @param matcher - The command. An expression or predicate sees it with its secrets masked.
@@ -80,11 +87,11 @@ export class MockScenario {
    */
   assertCalled(matcher: CallMatcher, options: { readonly times?: number } = {}): void {
     const { times } = checkCountOptions(options, "options");
-    const { secrets } = this.#state;
+    const { secrets, bindings } = this.#state;
     const checked = checkMatcher(matcher, "matcher");
     const command = isCommand(checked) ? redactCommand(checked, secrets.mask) : checked;
     const commands = this.calls.flatMap((call) => ("command" in call ? [call.command] : []));
-    const count = commands.filter((actual) => matchesCommand({ command }, actual)).length;
+    const count = commands.filter((actual) => matchesCommand({ command }, actual, bindings)).length;
     if (times === undefined ? count > 0 : count === times) return;
     const list = listLines(commands, (actual) => describeMatcher(actual, secrets.mask));
     throw new MockExpectationError(

@@ -6,14 +6,17 @@ import {
 import { type SessionCall, toError } from "@shell-next/core/driver";
 import { VirtualClock } from "../clock/virtual-clock.js";
 import { ExpectationSet } from "../matching/expectation-set.js";
+import { firstInputOf } from "../matching/match.js";
 import {
   describeEntry,
   describeMatcher,
   explainMismatch,
   listLines,
 } from "../matching/mismatch.js";
+import type { CommandQuery, SessionProgress } from "../matching/query.js";
+import { Bindings } from "../placeholders/bindings.js";
 import { Replies } from "../recording/replies.js";
-import type { MockBehavior, MockContext, MockScenarioOptions } from "./expectation.js";
+import type { MockBehavior, MockScenarioOptions } from "./expectation.js";
 import { type MockCall, redactCall, toTextCall } from "./history.js";
 import { Secrets } from "./secrets.js";
 
@@ -25,6 +28,9 @@ export class ScenarioState {
   readonly expectations = new ExpectationSet();
   readonly secrets = new Secrets();
   readonly replies = new Replies();
+  readonly bindings = new Bindings();
+  /** The pool of each recorded session, if it was in one. */
+  readonly pools: (number | undefined)[] = [];
   readonly calls: MockCall[] = [];
   /** Every mismatch with the scenario, whether or not the app got to see it. */
   readonly mismatches: MockExpectationError[] = [];
@@ -41,6 +47,17 @@ export class ScenarioState {
   constructor(options: MockScenarioOptions) {
     this.options = options;
     this.strict = options.strict ?? true;
+  }
+
+  /**
+   * Numbers a new session. One more than was recorded joins the last pool, which may grow as it needs.
+   *
+   * @returns Its place in the scenario.
+   */
+  addSession(): SessionProgress {
+    const number = ++this.sessions;
+    const pool = this.pools[Math.min(number, this.pools.length) - 1];
+    return { number, pool, bindings: new Bindings(this.bindings, pool !== undefined) };
   }
 
   /**
@@ -87,17 +104,24 @@ export class ScenarioState {
   /**
    * Decides what a command does.
    *
-   * @param context - The command.
-   * @returns Its expectation or, when there is none and that is allowed, a silent success.
+   * @param query - The command.
+   * @returns Its expectation or, when there is none and that is allowed, a silent success. With `needsInput`,
+   * nothing is used up yet: a pool may have run the same command on other input, so ask again with that.
    * @throws {MockUnexpectedCommandError} When there is none, and the scenario is strict.
    */
-  behaviorFor(context: MockContext): MockBehavior {
-    const entry = this.expectations.use(context);
-    if (entry) return entry.expectation;
+  behaviorFor(query: CommandQuery): MockBehavior & { readonly needsInput?: true } {
+    const entry = this.expectations.find(query);
+    if (entry?.expectation.pool && !query.input && firstInputOf(entry.expectation))
+      return { ...entry.expectation, needsInput: true };
+    if (entry) {
+      this.expectations.use(entry, query);
+      return entry.expectation;
+    }
+    const { context } = query;
     const { mask } = this.secrets;
     // Explaining reads the whole scenario, which a permissive run could need for every command.
     const message = this.strict
-      ? explainMismatch(this.expectations, context, mask)
+      ? explainMismatch(this.expectations, query, mask)
       : `unexpected command in session ${context.session}: ${describeMatcher(context.command, mask)}`;
     this.reportMismatch(new MockUnexpectedCommandError(message));
     return {};

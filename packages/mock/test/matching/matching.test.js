@@ -2,7 +2,7 @@ import { MockExpectationError, MockUnexpectedCommandError } from "@shell-next/co
 import { MockScenario } from "@shell-next/mock";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { fitsWildcards } from "../../src/matching/match.js";
+import { Bindings } from "../../src/placeholders/bindings.js";
 import { mock, open, program, rejection, script, TOOL } from "../support/sessions.js";
 
 const [A, B, C] = ["a", "b", "c"].map((name) => program(name));
@@ -78,7 +78,7 @@ describe("matchers", () => {
       fc.array(piece, { minLength: 1, maxLength: 4 }),
       text,
       (pieces, actual) => {
-        expect(fitsWildcards(pieces.join("***"), actual)).toBe(
+        expect(new Bindings().bind([pieces.join("***")], [actual], { wildcards: true })).toBe(
           new RegExp(`^${pieces.join(".*")}$`).test(actual),
         );
       },
