@@ -30,7 +30,7 @@ const INSTALLERS = {
   },
 };
 
-/** The same, with core and these packages installed, and these development tools. */
+/** The same, with core and these packages installed, and these development tools: at the workspace's version, unless one is given. */
 export function withApp({ installer = "npm", names, devTools = [] }, use) {
   const tarballs = Object.fromEntries(
     withSiblings(names).map((entry) => [
@@ -38,7 +38,9 @@ export function withApp({ installer = "npm", names, devTools = [] }, use) {
       `file:${join(tarballFolder, tarballName(entry))}`,
     ]),
   );
-  const others = devTools.map((name) => `${name}@${rootManifest.devDependencies[name]}`);
+  const others = devTools.map((name) =>
+    name in rootManifest.devDependencies ? `${name}@${rootManifest.devDependencies[name]}` : name,
+  );
   return withEmptyApp(async (app) => {
     await INSTALLERS[installer](app, { tarballs, direct: ["core", ...names], others });
     return use(app);

@@ -1,7 +1,7 @@
 // Packs the built packages, and uses the tarballs from apps outside the checkout.
 // Usage: node scripts/release/verify.js [--all]. With --all, a check that cannot run here fails.
 import assert from "node:assert/strict";
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -98,6 +98,39 @@ test("a strict TypeScript project that uses `await using`", need("bash"), (t) =>
     await app.run("npx", ["--no", "tsc"]);
     await app.run(process.execPath, ["all.js"]);
     await expectGreetings(t, app, "typed.js");
+  });
+});
+
+test("Jest", need("bash"), (t) => {
+  const devTools = ["jest@30", "@babel/plugin-transform-modules-commonjs@7"];
+  return withApp({ names: ["bash", "mock"], devTools }, async (app) => {
+    const jest = (file, { node = [], options = [] } = {}) =>
+      app.run({ reject: false })(process.execPath, [
+        ...node,
+        "node_modules/jest/bin/jest.js",
+        ...options,
+        "--",
+        file,
+      ]);
+    const expectPass = ({ exitCode, stderr }) =>
+      assert.ok(exitCode === 0 && /Tests: +2 passed/.test(stderr), stderr);
+
+    await t.test(
+      "cannot load an ES module by default, and says so as the guide quotes it",
+      async () => {
+        const { stderr } = await jest("require.cjs");
+        assert.match(stderr, /Must use import to load ES Module/);
+      },
+    );
+    await t.test("with the guide's configuration", async () => {
+      const guide = readFileSync(join(root, "docs/testing.md"), "utf8");
+      const [config] = guide.match(/^\/\/ jest\.config\.cjs$[^`]+/m);
+      writeFileSync(join(app.folder, "guide.config.cjs"), config);
+      expectPass(await jest("require.cjs", { options: ["--config=guide.config.cjs"] }));
+    });
+    await t.test("with its own support for ES modules", async () => {
+      expectPass(await jest("import.js", { node: ["--experimental-vm-modules"] }));
+    });
   });
 });
 

@@ -2,7 +2,7 @@
 // Fake timers replace every timer function, setImmediate and nextTick included. They leave message
 // ports and atomics alone, so these are the mock's only ways to let the real event loop turn.
 import { MessageChannel } from "node:worker_threads";
-import type { Timer } from "@shell-next/core/driver";
+import type { Timer } from "@shell-next/core/internal";
 
 /** The callbacks that wait for a turn, one for each message in the channel. */
 const waiting: (() => void)[] = [];

@@ -1,4 +1,4 @@
-import type { Timer } from "@shell-next/core/driver";
+import type { Timer } from "@shell-next/core/internal";
 
 /** A callback and its place in virtual time. */
 export interface QueuedTimer {

@@ -1,4 +1,4 @@
-import type { Clock, Timer } from "@shell-next/core/driver";
+import type { Clock, Timer } from "@shell-next/core/internal";
 import { afterPromises, afterRealTime, realNow } from "./event-loop.js";
 import { isHostBusy, watchFileJobs } from "./host-work.js";
 import { type QueuedTimer, TimerQueue } from "./timer-queue.js";

@@ -5,6 +5,7 @@ import {
   PrivilegeUnsupportedError,
 } from "@shell-next/core";
 import type { Elevation } from "@shell-next/core/driver";
+import { phrase, verbatim } from "@shell-next/core/internal";
 import type { MockPrivilege } from "../scenario/expectation.js";
 import type { MockShell } from "./mock-shell.js";
 
@@ -35,7 +36,7 @@ export async function authenticate(
   for (let asked = 0; asked < prompts || !accepted; asked++) {
     if (!elevation.password) {
       throw new PrivilegeAuthenticationError(
-        "a password is required: set sudoPassword, or give a passwordProvider",
+        phrase`a password is required: set sudoPassword, or give a passwordProvider`,
       );
     }
     // A provider may ask a real keychain or vault.
@@ -44,6 +45,9 @@ export async function authenticate(
     shell.scenario.secrets.add(answer);
     accepted ||= answer.equals(password as Uint8Array);
   }
-  if (failure) throw new PRIVILEGE_FAILURES[failure](`the scenario refuses elevation (${failure})`);
+  if (failure)
+    throw new PRIVILEGE_FAILURES[failure](
+      phrase`the scenario refuses elevation (${verbatim(failure)})`,
+    );
   shell.authenticated ||= password !== undefined;
 }

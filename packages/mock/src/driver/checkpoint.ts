@@ -1,5 +1,11 @@
 import type { Environment } from "@shell-next/core";
-import { type Check, checkEnvironment, checkName, fieldsOf, where } from "@shell-next/core/driver";
+import {
+  type Check,
+  checkEnvironment,
+  checkName,
+  fieldsOf,
+  where,
+} from "@shell-next/core/internal";
 import type { ShellState } from "./shell-state.js";
 
 /** The version of the state in a mock session's checkpoint. An app may have saved one to a file. */

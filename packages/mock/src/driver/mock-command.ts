@@ -11,8 +11,9 @@ import type {
   CommandRequest,
   Containment,
   DriverCommand,
-  Timer,
 } from "@shell-next/core/driver";
+import type { Timer } from "@shell-next/core/internal";
+import { phrase } from "@shell-next/core/internal";
 import type { CommandQuery } from "../matching/query.js";
 import { Bindings } from "../placeholders/bindings.js";
 import { type Coroutine, startCoroutine } from "../playback/coroutine.js";
@@ -285,16 +286,19 @@ export class MockCommand implements DriverCommand {
     if (!resolve) return;
     const { command, isolated, background, terminal, elevation } = this.#request;
     const inCopy = isolated || background || terminal || elevation || this.#detached;
-    const inShell =
-      command.kind === "script" && !inCopy && this.#shell.capabilities.persistentSessionState;
-    const stateKept = !endsShell && (exit.stateKept ?? this.#behavior.stateKept ?? inShell);
-    if (stateKept) this.#player.keepState();
+    // A program has no changes to lose, and its steps change only its own copy.
+    const isProgram = command.kind === "process";
+    const lasts = isProgram || (!inCopy && this.#shell.capabilities.persistentSessionState);
+    const stateKept = !endsShell && (exit.stateKept ?? this.#behavior.stateKept ?? lasts);
+    if (stateKept && !isProgram) this.#player.keepState();
     this.#halt();
     this.#player.writer.end();
     resolve({
       ...exit,
       stateKept,
-      ...(endsShell && { sessionLost: new SessionBrokenError("the scenario ended the shell") }),
+      ...(endsShell && {
+        sessionLost: new SessionBrokenError(phrase`the scenario ended the shell`),
+      }),
       ...(this.#stopping && { containment: this.#contain() }),
     });
   }

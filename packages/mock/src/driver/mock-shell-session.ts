@@ -1,5 +1,5 @@
 import { SessionConfig } from "@shell-next/core";
-import { ManagedSession, refuse, secretsOf } from "@shell-next/core/driver";
+import { ManagedSession, refuse, secretsOf } from "@shell-next/core/internal";
 import { MockScenario, SCENARIO_STATES } from "../scenario/mock-scenario.js";
 import type { ScenarioState } from "../scenario/scenario-state.js";
 import { readCheckpoint } from "./checkpoint.js";

@@ -1,5 +1,7 @@
 import { type SessionCapabilities, SessionStartupError } from "@shell-next/core";
-import type { DriverContext, Timer } from "@shell-next/core/driver";
+import type { DriverContext } from "@shell-next/core/driver";
+import type { Timer } from "@shell-next/core/internal";
+import { type Phrase, phrase } from "@shell-next/core/internal";
 import type { SessionProgress } from "../matching/query.js";
 import type { ScenarioState } from "../scenario/scenario-state.js";
 import { readCheckpoint } from "./checkpoint.js";
@@ -56,12 +58,12 @@ export class MockShell {
    * @param Failure - The kind of error for a missing one.
    * @throws {ShellError} Of that kind, when the scenario lists the folder as missing.
    */
-  enter(state: ShellState, path: string, Failure: new (message: string) => Error): void {
+  enter(state: ShellState, path: string, Failure: new (message: Phrase) => Error): void {
     const folder = state.resolve(path);
     const within = (missing: string): boolean =>
       folder.startsWith(missing) && /^([\\/]|$)/.test(folder.slice(missing.length));
     if (this.#missingFolders.some(within))
-      throw new Failure(`the folder ${this.scenario.secrets.mask(folder)} does not exist`);
+      throw new Failure(phrase`the folder ${this.scenario.secrets.mask(folder)} does not exist`);
     state.cwd = folder;
   }
 }

@@ -1,5 +1,5 @@
 import type { Command } from "@shell-next/core";
-import { type Mask, shorten, summarize } from "@shell-next/core/driver";
+import { type Mask, shorten, summarize } from "@shell-next/core/internal";
 import type { CommandMatcher } from "../scenario/expectation.js";
 import type { Entry } from "./expectation-index.js";
 import type { ExpectationSet } from "./expectation-set.js";

@@ -1,5 +1,5 @@
 import { tmpdir } from "node:os";
-import { oneOf, where } from "@shell-next/core/driver";
+import { oneOf, where } from "@shell-next/core/internal";
 
 /**
  * What a placeholder stands for.

@@ -1,4 +1,4 @@
-import { MASKED } from "@shell-next/core/driver";
+import { MASKED } from "@shell-next/core/internal";
 import { escapeRegExp, kindOf, PLACEHOLDER, shapeOf } from "./placeholder.js";
 
 /** Finds placeholders, and the `***` that stands for a secret in a recording. */

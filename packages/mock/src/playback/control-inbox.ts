@@ -1,5 +1,5 @@
 import type { SignalName } from "@shell-next/core";
-import type { Timer } from "@shell-next/core/driver";
+import type { Timer } from "@shell-next/core/internal";
 
 /** Something besides input that the app can do to a running command, and that a step can wait for. */
 export type Control = SignalName | "detach";

@@ -1,4 +1,4 @@
-import type { Timer } from "@shell-next/core/driver";
+import type { Timer } from "@shell-next/core/internal";
 
 /** Something to wait for. It calls `resume` later, never at once, unless it is cancelled. */
 export type Wait = (resume: () => void) => Timer;

@@ -1,4 +1,4 @@
-import type { Timer } from "@shell-next/core/driver";
+import type { Timer } from "@shell-next/core/internal";
 
 /** Bytes that a pipe takes before its writer has to wait, as on Linux. */
 export const PIPE_BYTES: number = 65_536;

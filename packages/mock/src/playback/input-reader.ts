@@ -1,5 +1,5 @@
 import { MockUnexpectedInputError } from "@shell-next/core";
-import { shorten } from "@shell-next/core/driver";
+import { shorten, verbatim } from "@shell-next/core/internal";
 import { describeMatcher, describeTextDifference } from "../matching/mismatch.js";
 import type { Bindings } from "../placeholders/bindings.js";
 import type { MockContext, MockData } from "../scenario/expectation.js";
@@ -236,7 +236,9 @@ export class InputReader {
   #reportMismatch(detail: string): void {
     const command = describeMatcher(this.#context.command, this.#scenario.secrets.mask);
     this.#scenario.reportMismatch(
-      new MockUnexpectedInputError(`unexpected input for ${command}, ${this.place}: ${detail}`),
+      new MockUnexpectedInputError(
+        verbatim(`unexpected input for ${command}, ${this.place}: ${detail}`),
+      ),
     );
   }
 

@@ -1,5 +1,6 @@
 import type { StreamName } from "@shell-next/core";
 import type { CommandObserver } from "@shell-next/core/driver";
+import { phrase, plainError } from "@shell-next/core/internal";
 import type { MockData } from "../scenario/expectation.js";
 import type { Coroutine, Wait } from "./coroutine.js";
 import { PIPE_BYTES } from "./input-pipe.js";
@@ -80,7 +81,7 @@ export class OutputWriter {
       this.#observer.ended(
         this.#route(stream),
         fault,
-        new Error("the scenario made the read fail"),
+        plainError(phrase`the scenario made the read fail`),
       );
   }
 

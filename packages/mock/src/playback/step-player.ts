@@ -1,5 +1,6 @@
 import type { Environment, TerminalSize } from "@shell-next/core";
-import { type CommandRequest, checkData } from "@shell-next/core/driver";
+import type { CommandRequest } from "@shell-next/core/driver";
+import { checkData } from "@shell-next/core/internal";
 import type { MockShell } from "../driver/mock-shell.js";
 import type { ShellState } from "../driver/shell-state.js";
 import type { Bindings } from "../placeholders/bindings.js";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Environment } from "@shell-next/core";
-import { MASKED } from "@shell-next/core/driver";
+import { MASKED } from "@shell-next/core/internal";
 import type { Bindings } from "../placeholders/bindings.js";
 import { hasPlaceholder, PLACEHOLDER } from "../placeholders/placeholder.js";
 

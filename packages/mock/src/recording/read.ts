@@ -10,7 +10,7 @@ import {
   listOf,
   oneOf,
   refuse,
-} from "@shell-next/core/driver";
+} from "@shell-next/core/internal";
 import { behaviorChecks, checkCount, checkString } from "../scenario/checks.js";
 import type { MockData, RecordedCall, StoredExpectation } from "../scenario/expectation.js";
 import {

@@ -1,11 +1,11 @@
 import { CommandStartupError, ShellError } from "@shell-next/core";
-import {
-  type CommandObserver,
-  type CommandRequest,
-  type Driver,
-  type DriverCommand,
-  toError,
+import type {
+  CommandObserver,
+  CommandRequest,
+  Driver,
+  DriverCommand,
 } from "@shell-next/core/driver";
+import { toError } from "@shell-next/core/internal";
 import type { CommandLog } from "./command-log.js";
 import type { RunLog } from "./run-log.js";
 import type { Transfer } from "./transcript.js";
@@ -54,7 +54,7 @@ export function recordCommand(
         observer.lateOutput(stream, data);
       },
     },
-  );
+  ) as Required<DriverCommand>;
   return {
     prepare: async () => {
       try {
@@ -108,7 +108,7 @@ export function recordCommand(
     detach: async () => {
       log.input({ step: { receiveDetach: true } });
       try {
-        await real.detach?.();
+        await real.detach();
       } catch (thrown) {
         log.detachFailure = toError(thrown).message;
         throw thrown;
@@ -116,7 +116,7 @@ export function recordCommand(
     },
     signal: (name) => {
       log.input({ step: { receiveSignal: name } });
-      return real.signal?.(name);
+      return real.signal(name);
     },
     release: async () => {
       await real.release();

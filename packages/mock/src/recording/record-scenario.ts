@@ -1,5 +1,5 @@
 import { SessionConfig, type SessionConfigInit } from "@shell-next/core";
-import { type Check, fieldsOf, listOf, refuse, toError, where } from "@shell-next/core/driver";
+import { type Check, fieldsOf, listOf, refuse, toError, where } from "@shell-next/core/internal";
 import { Recorder } from "./recorder.js";
 
 /** How a run is recorded. */

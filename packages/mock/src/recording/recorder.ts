@@ -4,13 +4,8 @@ import {
   type SessionClass,
   type SessionConfig,
 } from "@shell-next/core";
-import {
-  type Backend,
-  type Driver,
-  type DriverContext,
-  ManagedSession,
-  secretsOf,
-} from "@shell-next/core/driver";
+import type { Backend, Driver, DriverContext } from "@shell-next/core/driver";
+import { ManagedSession, secretsOf } from "@shell-next/core/internal";
 import { recordDriver } from "./record-driver.js";
 import { MAX_BYTES, RunLog } from "./run-log.js";
 import { SessionLog } from "./session-log.js";

@@ -1,5 +1,5 @@
 import type { ShellError } from "@shell-next/core";
-import { toError } from "@shell-next/core/driver";
+import { toError } from "@shell-next/core/internal";
 import type { CommandLog } from "./command-log.js";
 import type { Reply } from "./format.js";
 import type { RunLog } from "./run-log.js";

@@ -14,7 +14,7 @@ import {
   oneOf,
   refuse,
   where,
-} from "@shell-next/core/driver";
+} from "@shell-next/core/internal";
 import type {
   CommandMatcher,
   MockBehavior,

@@ -1,5 +1,5 @@
 import { type Command, ProcessCommand, SessionScript } from "@shell-next/core";
-import { boundedInspect, MASKED, type Mask, type SessionCall } from "@shell-next/core/driver";
+import { boundedInspect, MASKED, type Mask, type SessionCall } from "@shell-next/core/internal";
 
 /** What the history keeps of a call. Input is text, and a pattern is its text or source. */
 type TextCall =

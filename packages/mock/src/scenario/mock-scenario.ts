@@ -1,5 +1,5 @@
 import { type Command, MockExpectationError } from "@shell-next/core";
-import { boundedInspect, fieldsOf, integer } from "@shell-next/core/driver";
+import { boundedInspect, fieldsOf, integer } from "@shell-next/core/internal";
 import { isCommand, matchesCommand } from "../matching/match.js";
 import { describeMatcher, listLines } from "../matching/mismatch.js";
 import { loadRecording } from "../recording/load.js";

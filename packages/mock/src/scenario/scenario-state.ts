@@ -3,7 +3,7 @@ import {
   MockExpectationNotConsumedError,
   MockUnexpectedCommandError,
 } from "@shell-next/core";
-import { type SessionCall, toError } from "@shell-next/core/driver";
+import { phrase, type SessionCall, toError, verbatim } from "@shell-next/core/internal";
 import { VirtualClock } from "../clock/virtual-clock.js";
 import { ExpectationSet } from "../matching/expectation-set.js";
 import { firstInputOf } from "../matching/match.js";
@@ -94,7 +94,7 @@ export class ScenarioState {
   reportThrown(thrown: unknown): MockExpectationError {
     if (thrown instanceof MockExpectationError) return thrown;
     const reason = this.secrets.mask(toError(thrown).message);
-    const error = new MockExpectationError(`a function in the scenario threw: ${reason}`, {
+    const error = new MockExpectationError(phrase`a function in the scenario threw: ${reason}`, {
       cause: thrown,
     });
     this.mismatches.push(error);
@@ -123,7 +123,7 @@ export class ScenarioState {
     const message = this.strict
       ? explainMismatch(this.expectations, query, mask)
       : `unexpected command in session ${context.session}: ${describeMatcher(context.command, mask)}`;
-    this.reportMismatch(new MockUnexpectedCommandError(message));
+    this.reportMismatch(new MockUnexpectedCommandError(verbatim(message)));
     return {};
   }
 

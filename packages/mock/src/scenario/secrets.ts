@@ -1,4 +1,4 @@
-import { createMask, type Mask } from "@shell-next/core/driver";
+import { createMask, type Mask } from "@shell-next/core/internal";
 import type { MockData } from "./expectation.js";
 
 /** The values to hide, which grow as the app configures, sends and provides them. */

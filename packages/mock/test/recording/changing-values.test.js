@@ -107,6 +107,13 @@ test("text that looks like a placeholder stays text", async () => {
   expect(await app(await replay(await record(app, { backend })))).toEqual([1, "{{uuid:1}}"]);
 });
 
+test("a value that only the shell wrote is kept as it is", async () => {
+  const own = randomUUID();
+  const backend = scriptedBackend(({ emit }) => emit(own));
+  const json = await record((shell) => echo(shell, randomUUID()), { backend });
+  expect(JSON.parse(json).sessions[0].commands[0].steps).toEqual([{ emit: own }]);
+});
+
 test("neither a secret nor a variable gets into the file by looking like an id", async () => {
   const [secret, key, id] = [randomUUID(), randomUUID(), randomUUID()];
   const env = { KEY: key, URL: `db://ada:hunter2@host/${id}?key=${key}` };

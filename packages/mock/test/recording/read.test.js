@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { ConfigurationError, SessionBrokenError } from "@shell-next/core";
 import { MockScenario } from "@shell-next/mock";
 import { describe, expect, test } from "vitest";
+import { changingApp, poolApp } from "../support/changing-app.js";
 import { EXPECTED, recordedApp } from "../support/recorded-app.js";
 import { configFor, open, rejection, TOOL } from "../support/sessions.js";
 
@@ -32,6 +33,26 @@ describe("a version 1 file", () => {
   ])("saved as %s is refused, with the cause", (_, json) => {
     expect(() => MockScenario.fromJSON(json)).toThrow("saved as UTF-8");
   });
+});
+
+// Written in the same way from changingApp and then poolApp, and likewise never to be written again.
+test("a version 2 file replays whole", async () => {
+  const file = readFileSync(new URL("../support/recording-v2.json", import.meta.url));
+  const scenario = MockScenario.fromJSON(file);
+  await changingApp(configFor(scenario));
+  await poolApp(configFor(scenario), { workers: 2, jobs: ["ccc", "a", "bb"] });
+  scenario.assertConsumed();
+  scenario.assertNoUnexpectedCalls();
+});
+
+test("a recorded reply answers only the call that has its argument", async () => {
+  const state = ["A", "B"].map((name) => ({ call: "getEnv", argument: name, value: name }));
+  const shell = await open(MockScenario.fromJSON({ version: 2, sessions: [{ state }] }));
+  expect([await shell.getEnv("B"), await shell.getEnv("B"), await shell.getEnv("A")]).toEqual([
+    "B",
+    undefined,
+    "A",
+  ]);
 });
 
 const withCommand = (command) => ({

@@ -47,6 +47,8 @@ export async function poolApp(config, { workers, jobs }) {
       expect(await text(script('echo "$NAME"'), { env: { NAME: job } })).toBe(job);
       expect(await text(program("cat"), { input: job })).toBe(job);
       expect(await text(program("echo", id))).toBe(id);
+      const tag = randomUUID();
+      expect(await text(script('echo "$TAG"'), { env: { TAG: tag } })).toBe(tag);
       await shell.setEnv("JOB", job);
       expect(await shell.getEnv("JOB")).toBe(job);
       expect(await text(script(`ID=${id}; sleep 0.0${job.length}`))).toBe("");

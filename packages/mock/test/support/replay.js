@@ -9,7 +9,7 @@ const streamFacts = (stream) =>
 export function factsOf(value) {
   if (value instanceof Error) return value.name;
   if (!value?.outcome) return value;
-  const { outcome, success, status, privilege, sessionReusable, cleanup } = value;
+  const { outcome, success, status, privilege, sessionReusable, stateKept, cleanup } = value;
   const streams = [value.stdout, value.stderr, value.terminal].map(streamFacts);
   return {
     outcome,
@@ -17,6 +17,7 @@ export function factsOf(value) {
     status,
     privilege,
     sessionReusable,
+    stateKept,
     streams,
     input: value.input.state,
     cleanup: { ...cleanup, errors: [] },
