@@ -162,7 +162,8 @@ export class CommandLog {
       ...(!startupError && this.#outcomeFields(code)),
       status: Object.keys(status).length > 0 ? status : undefined,
       success,
-      stateKept,
+      // Unless told otherwise, the mock runs a script with a terminal in a copy of the state.
+      stateKept: stateKept ?? (terminal && true),
       detachFailure: this.detachFailure && rewriter.text(this.detachFailure),
       afterExit: late.length > 0 ? late : undefined,
     };

@@ -82,8 +82,9 @@ describe("a replay is faithful to", () => {
     const backend = scriptedBackend(async ({ emit, observer }) => {
       first ??= observer;
       if (first === observer) return emit("early");
+      first.lateOutput("stdout", Buffer.from("late hun"));
       await sleep(60);
-      for (const piece of ["late hun", "ter2"]) first.lateOutput("stdout", Buffer.from(piece));
+      first.lateOutput("stdout", Buffer.from("ter2"));
       await sleep(200);
     });
     const app = (config) =>
