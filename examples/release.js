@@ -15,15 +15,14 @@ await useShellSession(
     const tag = (await shell.run(argv`npm version ${bump} --no-git-tag-version`)).text();
     const [packed] = (await shell.run(argv`npm pack --json`)).json();
 
-    // The shell asks, and the person at this program's stdin answers.
+    // The shell asks at the user's own terminal. Where there is none, as in CI, the answer is piped in.
     const question = `Tag ${tag} with ${packed.filename} (${packed.entryCount} files)? [y/N] `;
+    const user = process.stdin.isTTY
+      ? { terminal: "inherit" }
+      : { input: process.stdin, tee: true };
     const answer = await shell.run(
       script`printf %s ${question}; read -r reply; [[ $reply == [yY]* ]]`,
-      {
-        input: process.stdin,
-        tee: true,
-        check: false,
-      },
+      { ...user, check: false },
     );
 
     if (answer.success) {

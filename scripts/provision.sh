@@ -85,7 +85,7 @@ tools=$(cd "$tools" && pwd)
 
 # Without the preloader, a rare Wine process gets its heap at an address that Windows fixes, and exits.
 install_debian wine:wine wine64:/usr/lib/wine/wine64 wine64-preloader:/usr/lib/wine/wine64-preloader \
-  binutils:ld sudo:sudo shellcheck:shellcheck python3:python3 git:git util-linux:unshare \
+  binutils:ld sudo:sudo shellcheck:shellcheck python3:python3 git:git vim:vim util-linux:unshare \
   debootstrap:/usr/sbin/debootstrap
 install_debian openssh-client:ssh libwrap0:/usr/lib/x86_64-linux-gnu/libwrap.so.0 podman:podman runc:runc
 once remote debian_unpack openssh-server busybox-static bash-static tcsh

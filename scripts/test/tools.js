@@ -46,6 +46,7 @@ export const tools = {
   shellcheck: onPath("shellcheck"),
   python3: onPath("python3"),
   git: onPath("git"),
+  vim: onPath("vim"),
   wine: provisioned("wine-prefix", ".") && onPath("wine"),
 };
 
@@ -77,6 +78,7 @@ const NEEDS = {
   shellcheck: ["ShellCheck", () => tools.shellcheck],
   python3: ["Python 3", () => tools.python3],
   git: ["git", () => tools.git],
+  vim: ["Vim", () => tools.vim],
   wine: ["Wine", () => tools.wine],
 };
 

@@ -14,7 +14,9 @@ import { RUNNING } from "../cases/running.js";
 import { SCRIPTS } from "../cases/scripts.js";
 import { STATE } from "../cases/state.js";
 import { STOPPING } from "../cases/stopping.js";
+import { STREAMS } from "../cases/streams.js";
 import { TERMINAL } from "../cases/terminal.js";
+import { TEXT } from "../cases/text.js";
 import type { Capability, CaseGroup, ContractCase } from "./contract-case.js";
 
 /** The whole contract, with the simplest first so that the first failure is the most telling. */
@@ -33,6 +35,8 @@ const GROUPS: readonly CaseGroup[] = [
   RUNNING,
   CHECKPOINTS,
   TERMINAL,
+  STREAMS,
+  TEXT,
   PRIVATE_FILES,
   REFUSALS,
 ];

@@ -2,26 +2,41 @@ import type { Clock, Timer } from "../contract/runtime.js";
 import { after } from "../time/deadline.js";
 
 /** A destination that can fall behind. */
-export interface Sink {
-  /** Gives up, because the sink has held the command back for too long. */
-  overloaded(timeoutMs: number): void;
+export type Sink = object & {
+  /** Gives up, because it has made no progress for too long. A sink without this may take its time. */
+  overloaded?(timeoutMs: number): void;
+};
+
+/** A sink that is behind. */
+interface Backlog {
+  bytes: number;
+  readonly deadline: Timer | undefined;
+  /** Keeps a virtual clock from running past the sink's real work. */
+  readonly hold: Timer | undefined;
 }
 
 /** Bytes a sink may have waiting before the command is held back: enough to keep a disk busy. */
 const HIGH_WATER_BYTES: number = 1024 * 1024;
 
-/** Pauses a command's output while any of its sinks is behind, and only for so long. */
+/**
+ * The same once the command is ending. One that was held back could not finish its cleanup, and what
+ * is still on its way, at most a pipe's or an SSH window's worth, would miss the drain deadline.
+ */
+const ENDING_HIGH_WATER_BYTES: number = 16 * 1024 * 1024;
+
+/** Pauses a command's output while any of its sinks is behind. */
 export class Backpressure {
-  readonly #behind = new Map<Sink, Timer | undefined>();
+  readonly #behind = new Map<Sink, Backlog>();
   readonly #clock: Clock;
   readonly #timeoutMs: number;
   readonly #setPaused: (paused: boolean) => void;
+  #highWater: number = HIGH_WATER_BYTES;
 
   /**
    * Starts with the output flowing.
    *
    * @param clock - The session's clock.
-   * @param timeoutMs - How long one sink may stay behind.
+   * @param timeoutMs - How long a sink that is behind may go without progress.
    * @param setPaused - Pauses or resumes the transport.
    */
   constructor(clock: Clock, timeoutMs: number, setPaused: (paused: boolean) => void) {
@@ -39,20 +54,45 @@ export class Backpressure {
    * Takes note of a sink's backlog.
    *
    * @param sink - The sink.
-   * @param waitingBytes - What it has yet to write; 0 once it has given up or finished.
+   * @param bytes - What it has yet to write; 0 once it has given up or finished.
    */
-  report(sink: Sink, waitingBytes: number): void {
-    const behind = waitingBytes > HIGH_WATER_BYTES;
-    if (behind === this.#behind.has(sink)) return;
-    if (behind) {
-      this.#behind.set(
-        sink,
-        after(this.#clock, this.#timeoutMs, () => sink.overloaded(this.#timeoutMs)),
-      );
-    } else {
-      this.#behind.get(sink)?.cancel();
-      this.#behind.delete(sink);
+  report(sink: Sink, bytes: number): void {
+    const { paused } = this;
+    const known = this.#behind.get(sink);
+    // Once the output has ended, only a sink with a deadline is waited for.
+    const behind = bytes > this.#highWater && (this.#highWater > 0 || !!sink.overloaded);
+    if (known && behind && bytes >= known.bytes) {
+      known.bytes = bytes;
+      return;
     }
-    this.#setPaused(this.paused);
+    known?.deadline?.cancel();
+    known?.hold?.cancel();
+    if (behind) {
+      const [clock, timeoutMs] = [this.#clock, this.#timeoutMs];
+      const overloaded = sink.overloaded?.bind(sink, timeoutMs);
+      const deadline = overloaded && after(clock, timeoutMs, overloaded);
+      this.#behind.set(sink, { bytes, deadline, hold: clock.hold?.() });
+    } else this.#behind.delete(sink);
+    if (this.paused !== paused) this.#setPaused(!paused);
+  }
+
+  /** Makes room for the last output of a command that is ending. */
+  relax(): void {
+    this.#setHighWater(ENDING_HIGH_WATER_BYTES);
+  }
+
+  /** Counts any backlog from now on, as the output has ended and sinks are to finish. */
+  close(): void {
+    this.#setHighWater(0);
+  }
+
+  /**
+   * Changes what counts as behind.
+   *
+   * @param bytes - The largest backlog that does not.
+   */
+  #setHighWater(bytes: number): void {
+    this.#highWater = bytes;
+    for (const [sink, backlog] of this.#behind) this.report(sink, backlog.bytes);
   }
 }

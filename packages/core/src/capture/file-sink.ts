@@ -1,6 +1,7 @@
 import { promises as files } from "node:fs";
 import { dirname } from "node:path";
 import { CaptureError } from "../errors/families.js";
+import { phrase, plainError } from "../errors/phrase.js";
 import { toError } from "../errors/shell-error.js";
 import type { Backpressure, Sink } from "./backpressure.js";
 import { inFileSlot } from "./file-slots.js";
@@ -19,6 +20,7 @@ export class FileSink implements Sink {
   /** Whether it has stopped taking bytes. */
   failed: boolean = false;
   readonly #wanted: string;
+  readonly #maxBytes: number;
   readonly #backpressure: Backpressure;
   readonly #onFailure: (error: CaptureError) => void;
   #file: files.FileHandle | undefined;
@@ -26,16 +28,25 @@ export class FileSink implements Sink {
   #batch: Buffer[] = [];
   #accepted: number = 0;
   #written: number = 0;
+  /** Whether it failed by reaching its cap, in which case what it had accepted is still written. */
+  #full: boolean = false;
 
   /**
-   * Does no I/O.
+   * Makes nothing until `open`.
    *
    * @param path - The file to make.
+   * @param maxBytes - The most that it may hold.
    * @param backpressure - Told how far behind the file is.
    * @param onFailure - Told of the first failure.
    */
-  constructor(path: string, backpressure: Backpressure, onFailure: (error: CaptureError) => void) {
+  constructor(
+    path: string,
+    maxBytes: number,
+    backpressure: Backpressure,
+    onFailure: (error: CaptureError) => void,
+  ) {
     this.#wanted = path;
+    this.#maxBytes = maxBytes;
     this.#backpressure = backpressure;
     this.#onFailure = onFailure;
   }
@@ -60,9 +71,13 @@ export class FileSink implements Sink {
    */
   write(data: Uint8Array): void {
     if (this.failed) return;
-    this.#accepted += data.length;
-    if (this.#batch.push(Buffer.from(data)) === 1) void this.#enqueue(() => this.#flush());
+    const fitting = Buffer.from(data.subarray(0, this.#maxBytes - this.#accepted));
+    this.#accepted += fitting.length;
+    if (this.#batch.push(fitting) === 1) void this.#enqueue(() => this.#flush());
     this.#backpressure.report(this, this.#accepted - this.#written);
+    if (fitting.length === data.length) return;
+    this.#fail(plainError(phrase`it reached capture.maxFileBytes, which is ${this.#maxBytes}`));
+    this.#full = true;
   }
 
   /**
@@ -86,7 +101,7 @@ export class FileSink implements Sink {
    * @param timeoutMs - How long it was given.
    */
   overloaded(timeoutMs: number): void {
-    this.#fail(new Error(`storage was still behind after ${timeoutMs} ms`));
+    this.#fail(plainError(phrase`storage was still behind after ${timeoutMs} ms`));
   }
 
   /**
@@ -99,7 +114,7 @@ export class FileSink implements Sink {
     const batch = this.#batch;
     const end = this.#accepted;
     this.#batch = [];
-    if (this.failed) return;
+    if (this.failed && !this.#full) return;
     const { bytesWritten } = await file.writev(batch);
     this.#written += bytesWritten;
     // A short write hides its error. Writing the rest either finishes the job or names the cause.
@@ -127,11 +142,12 @@ export class FileSink implements Sink {
    * @param cause - Why.
    */
   #fail(cause: Error): void {
+    this.#full = false;
     if (this.failed) return;
     this.failed = true;
     this.#backpressure.report(this, 0);
     this.#onFailure(
-      new CaptureError(`Capture to ${this.#wanted} failed: ${cause.message}`, { cause }),
+      new CaptureError(phrase`Capture to ${this.#wanted} failed: ${cause}`, { cause }),
     );
   }
 }

@@ -1,4 +1,5 @@
 import type { Mask } from "../diagnostics/mask.js";
+import type { Redactor } from "../diagnostics/redactor.js";
 import type { Capture } from "../models/options.js";
 import type { OutputEvent, StreamEnd } from "../models/reports.js";
 import { StreamResult } from "../models/stream-result.js";
@@ -12,6 +13,8 @@ export class StreamCapture {
   end: StreamEnd | null = null;
   file: FileSink | undefined;
   tee: TeeSink | undefined;
+  /** Masks the stream before anything keeps it, under `capture.redact`. */
+  redactor: Redactor | undefined;
   readonly #head: ByteWindow = new ByteWindow();
   readonly #tail: ByteWindow = new ByteWindow();
   readonly #headBytes: number;
@@ -25,6 +28,11 @@ export class StreamCapture {
   constructor(capture: Capture) {
     this.#headBytes = capture.discard ? 0 : capture.headBytes;
     this.#tailBytes = capture.discard ? 0 : capture.tailBytes;
+  }
+
+  /** The last bytes, valid until the next `write`. */
+  get tail(): Buffer {
+    return this.#tail.bytes;
   }
 
   /**

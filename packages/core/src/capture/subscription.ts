@@ -1,88 +1,68 @@
 import { CaptureError } from "../errors/families.js";
 import type { OutputEvent } from "../models/reports.js";
-import { Latch } from "../time/latch.js";
+import type { Cursor, StreamLog } from "./stream-log.js";
 
-/** Turns events into what a subscriber reads. */
-export interface EventReader<Item> {
-  /** Gives the items that an event completes. It may throw a `CaptureError`. */
-  read(event: OutputEvent): Item[];
-  /** Gives what is left when the output ends. */
-  finish(): Item[];
+/** Turns the events of one stream into what a subscriber reads. */
+export interface StreamReader<Item> {
+  readonly log: StreamLog;
+  /** Stands after the last item given. */
+  readonly cursor: Cursor;
+  /** The event that it will look at next, if that has come. */
+  readonly upcoming: OutputEvent | undefined;
+  /** Looks at that event, and gives an item if one is complete. It may throw a `CaptureError`. */
+  read(event: OutputEvent): Item | undefined;
+  /** Gives the item that the end of the stream completes, once. */
+  finish?(): Item | undefined;
 }
 
-/** What a subscription tells its source. */
+/** What a subscription needs from the command's output. */
 export interface SubscriptionSource {
-  /** The subscriber has begun to read. */
-  reading(): void;
-  /** The subscriber wants no more. */
-  left(): void;
+  /** Whether every event has come. */
+  readonly closed: boolean;
+  /** Resolves at the next event, the end or `wake`. */
+  readonly changed: Promise<void>;
+  wake(): void;
 }
 
-/** One subscriber's bounded queue. It never holds the command back. */
+/**
+ * Makes the reader that gives events as they are.
+ *
+ * @param log - The stream.
+ * @param cursor - Where to start.
+ * @returns The reader.
+ */
+export function readEvents(log: StreamLog, cursor: Cursor): StreamReader<OutputEvent> {
+  return {
+    log,
+    cursor,
+    get upcoming() {
+      return log.get(cursor.index);
+    },
+    read: (event) => {
+      cursor.index++;
+      log.mark("events", cursor);
+      return event;
+    },
+  };
+}
+
+/** One subscriber's way through the output, in the order that it came. It never holds the command back. */
 export class Subscription<Item> implements AsyncIterableIterator<Item> {
-  readonly #reader: EventReader<Item>;
   readonly #source: SubscriptionSource;
-  readonly #limit: number;
-  #incoming: OutputEvent[] = [];
-  /** Events and items ready to be taken, in reverse, so that taking one is a `pop`. */
-  #events: OutputEvent[] = [];
-  #items: Item[] = [];
-  #lag: number = 0;
-  #state: "open" | "ended" | "done" = "open";
+  #readers: readonly StreamReader<Item>[];
   #error: unknown;
-  #arrival: Latch = new Latch();
 
   /**
-   * Starts empty.
+   * Reads nothing until it is asked.
    *
-   * @param reader - Makes the items.
-   * @param source - Where events come from.
-   * @param limit - How many bytes the subscriber may fall behind.
+   * @param source - The command's output.
+   * @param readers - One for each stream.
+   * @param error - What every read throws, for a subscription that came too late.
    */
-  constructor(reader: EventReader<Item>, source: SubscriptionSource, limit: number) {
-    this.#reader = reader;
+  constructor(source: SubscriptionSource, readers: readonly StreamReader<Item>[], error?: Error) {
     this.#source = source;
-    this.#limit = limit;
-  }
-
-  /**
-   * Queues an event, or fails a subscriber that is too far behind.
-   *
-   * @param event - The event.
-   */
-  push(event: OutputEvent): void {
-    if (this.#lag > this.#limit) {
-      this.fail(
-        new CaptureError(
-          `A subscriber fell over ${this.#limit} bytes behind: read faster, or raise capture.subscriberBytes`,
-        ),
-      );
-      return;
-    }
-    this.#lag += weigh(event);
-    this.#incoming.push(event);
-    this.#arrival.open();
-  }
-
-  /** Ends the subscription after what is queued. */
-  end(): void {
-    this.#state = "ended";
-    this.#arrival.open();
-  }
-
-  /**
-   * Ends the subscription now.
-   *
-   * @param error - What the next read throws; nothing when the subscriber chose to leave.
-   */
-  fail(error: unknown): void {
+    this.#readers = readers;
     this.#error = error;
-    this.#state = "done";
-    this.#incoming = [];
-    this.#events = [];
-    this.#items = [];
-    this.#source.left();
-    this.#arrival.open();
   }
 
   /**
@@ -92,14 +72,19 @@ export class Subscription<Item> implements AsyncIterableIterator<Item> {
    * @throws {CaptureError} When the subscriber has missed output.
    */
   async next(): Promise<IteratorResult<Item>> {
-    while (this.#items.length === 0) {
-      if (this.#error) throw this.#error;
-      if (this.#state === "done") return { done: true, value: undefined };
-      if (this.#refill()) continue;
-      if (this.#arrival.isOpen) this.#arrival = new Latch();
-      await this.#arrival.opened;
+    try {
+      while (this.#readers.length > 0) {
+        const value = this.#take();
+        if (value !== undefined) return { done: false, value };
+        if (this.#source.closed) break;
+        await this.#source.changed;
+      }
+    } catch (error) {
+      this.#error = error;
     }
-    return { done: false, value: this.#items.pop() as Item };
+    this.#leave();
+    if (this.#error) throw this.#error;
+    return { done: true, value: undefined };
   }
 
   /**
@@ -108,7 +93,7 @@ export class Subscription<Item> implements AsyncIterableIterator<Item> {
    * @returns The end.
    */
   async return(): Promise<IteratorResult<Item>> {
-    this.fail(undefined);
+    this.#leave();
     return { done: true, value: undefined };
   }
 
@@ -122,38 +107,50 @@ export class Subscription<Item> implements AsyncIterableIterator<Item> {
   }
 
   /**
-   * Reads the next event, or the end.
+   * Reads on until an item is complete.
    *
-   * @returns False when there is nothing to do but wait.
+   * @returns The item, or nothing when all that has come is read.
+   * @throws {CaptureError} When the subscriber has missed output.
    */
-  #refill(): boolean {
-    this.#source.reading();
-    if (this.#events.length === 0) [this.#events, this.#incoming] = [this.#incoming.reverse(), []];
-    const event = this.#events.pop();
-    if (event) {
-      this.#lag -= weigh(event);
-      try {
-        this.#items = this.#reader.read(event).reverse();
-      } catch (error) {
-        this.fail(error);
-      }
-    } else if (this.#state === "ended") {
-      this.#state = "done";
-      this.#items = this.#reader.finish().reverse();
+  #take(): Item | undefined {
+    for (let reader = this.#earliest(); reader; reader = this.#earliest()) {
+      const item = reader.read(reader.upcoming as OutputEvent);
+      if (item !== undefined) return item;
     }
-    return this.#state !== "open" || event !== undefined;
+    for (const reader of this.#source.closed ? this.#readers : []) {
+      const item = reader.finish?.();
+      if (item !== undefined) return item;
+    }
+    return undefined;
   }
-}
 
-/** Bytes that a queued event is taken to weigh at least, so that a flood of tiny ones is bounded too. */
-const MIN_EVENT_BYTES: number = 64;
+  /**
+   * Picks the stream to read next.
+   *
+   * @returns The reader whose next event came first, if any has one.
+   * @throws {CaptureError} When one has fallen too far behind.
+   */
+  #earliest(): StreamReader<Item> | undefined {
+    let earliest: StreamReader<Item> | undefined;
+    let sequence = Infinity;
+    for (const reader of this.#readers) {
+      const { cursor, upcoming } = reader;
+      if (cursor.lost) {
+        throw new CaptureError(
+          `A subscriber fell over ${cursor.limit} bytes behind: read faster, raise capture.subscriberBytes, or use readable(), which holds the command back`,
+        );
+      }
+      if (!upcoming || upcoming.sequence > sequence) continue;
+      earliest = reader;
+      sequence = upcoming.sequence;
+    }
+    return earliest;
+  }
 
-/**
- * Weighs an event against a subscriber's allowance.
- *
- * @param event - The event.
- * @returns Its weight in bytes.
- */
-export function weigh(event: OutputEvent): number {
-  return Math.max(event.data.length, MIN_EVENT_BYTES);
+  /** Lets go of the output, and ends a read that is waiting. */
+  #leave(): void {
+    for (const { log, cursor } of this.#readers) log.close(cursor);
+    this.#readers = [];
+    this.#source.wake();
+  }
 }

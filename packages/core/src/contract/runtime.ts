@@ -25,6 +25,7 @@ export type SessionCall =
   | { readonly type: "open" | "close" | "getCwd" | "ping" | "checkpoint" | "fork" | "lateOutput" }
   | { readonly type: "chdir"; readonly path: string }
   | { readonly type: "setEnv"; readonly name: string; readonly value: string }
+  | { readonly type: "addSecret"; readonly value: string }
   | { readonly type: "unsetEnv"; readonly name: string }
   | { readonly type: "getEnv"; readonly name: string | undefined }
   | {
@@ -58,6 +59,8 @@ export interface SessionRuntime {
   checkState?(state: unknown): void;
   /** False keeps capture in memory even when `capture.directory` is set. */
   readonly captureFiles?: boolean;
+  /** True lets `terminal: "inherit"` run as `terminal: true` when the host has no terminal. */
+  readonly hostTerminalOptional?: boolean;
   /** Sees every operation, in order. */
   record?(call: SessionCall): void;
 }

@@ -15,6 +15,8 @@ export interface LateSource {
   readonly tailBytes: number;
   /** Hides secrets in inspect output. */
   readonly mask: Mask;
+  /** Whether to hide them in the data too. */
+  readonly redact: boolean | undefined;
 }
 
 /** What has come from one source since the last `take`. */
@@ -42,9 +44,10 @@ class LateOutputEntry extends Described implements LateOutput {
     super();
     this.commandId = source.commandId;
     this.stream = source.stream;
-    this.data = Buffer.from(tail.bytes);
+    // More may follow, so a secret can be cut at either edge.
+    this.data = Buffer.from(source.redact ? source.mask(tail.bytes.toString(), true) : tail.bytes);
     this.text = this.data.toString();
-    this.omitted = received - this.data.length;
+    this.omitted = received - tail.length;
     this.#mask = source.mask;
     Object.freeze(this);
   }

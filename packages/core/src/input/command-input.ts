@@ -1,18 +1,26 @@
-import type { Readable } from "node:stream";
 import type { CommandRequest } from "../contract/command.js";
-import type { SessionCall } from "../contract/runtime.js";
+import type { Clock, SessionCall, Timer } from "../contract/runtime.js";
 import type { Mask } from "../diagnostics/mask.js";
 import { InputError, InteractionError } from "../errors/families.js";
+import { type Phrase, phrase, verbatim } from "../errors/phrase.js";
 import { toError } from "../errors/shell-error.js";
 import type { InputReceipt } from "../models/handle.js";
-import { type InputData, InputPlan } from "../models/input-plan.js";
+import { type ExpectPattern, type InputData, InputPlan } from "../models/input-plan.js";
 import type { InputSource } from "../models/options.js";
 import { type Reason, reasonFrom } from "../models/reason.js";
 import type { InputSummary } from "../models/reports.js";
 import type { Settings } from "../models/settings.js";
 import { refuse } from "../models/validation.js";
+import type { HostTerminal } from "./host-terminal.js";
 import { InputWriter } from "./input-writer.js";
-import type { Matcher } from "./matcher.js";
+import { type Matcher, quotePattern } from "./matcher.js";
+import {
+  closeSource,
+  guardSource,
+  isHostWork,
+  readSource,
+  type SourceReader,
+} from "./source-reader.js";
 import { chooseStreams } from "./streams.js";
 
 /** What input needs from the command it belongs to. */
@@ -20,6 +28,8 @@ export interface InputOwner {
   readonly request: CommandRequest;
   readonly settings: Settings;
   readonly mask: Mask;
+  readonly clock: Clock;
+  readonly hostTerminal: HostTerminal | undefined;
   /** Adds a value to those that `mask` hides. */
   hide(secret: Uint8Array): void;
   record(call: SessionCall): void;
@@ -33,7 +43,11 @@ export class CommandInput {
   readonly mode: InputSummary["mode"];
   readonly #owner: InputOwner;
   #plan: Promise<void> | undefined;
-  #reading: Partial<Readable> | undefined;
+  /** The prompt that the plan is waiting for. */
+  #awaited: ExpectPattern | undefined;
+  #reader: SourceReader | undefined;
+  /** Keeps a virtual clock from running past the source's next piece. */
+  #hold: Timer | undefined;
 
   /**
    * Sets the automatic input going. It waits for `writer.start`.
@@ -82,12 +96,28 @@ export class CommandInput {
   }
 
   /**
+   * Adds to a timeout the prompt that never came, which is the usual cause of one under a plan.
+   *
+   * @param reason - Why the command is being ended.
+   * @returns The reason, with that if it applies.
+   */
+  explain(reason: Reason): Reason {
+    if (reason.outcome !== "timeout" || this.#awaited === undefined) return reason;
+    const prompt = quotePattern(this.#awaited, this.#owner.mask);
+    const detail = phrase`${reason.detail} while its input plan waited for ${prompt}${this.#advice()}`;
+    return { ...reason, detail };
+  }
+
+  /**
    * Ends the input of a command that has ended. A source that is slow to give more is not awaited.
    *
    * @returns When the plan has had its say and every send is counted.
    */
   async finish(): Promise<void> {
-    this.#reading?.destroy?.();
+    const { input } = this.#owner.settings;
+    this.#hold?.cancel();
+    this.#reader?.release();
+    if (input !== undefined) closeSource(input);
     await this.#plan;
     await this.writer.settled;
   }
@@ -111,15 +141,15 @@ export class CommandInput {
       else {
         const streams = chooseStreams(step.stream, request.streams);
         this.#owner.record({ type: "expect", commandId: request.id, pattern: step.expect });
+        this.#awaited = step.expect;
         const outcome = await matcher.expect(step.expect, streams, step);
+        this.#awaited = undefined;
         if (typeof outcome === "object") continue;
-        const miss = matcher.describe(
-          step.expect,
-          streams,
-          outcome === "timeout" ? step.timeout : undefined,
-          mask,
-        );
-        return this.#fail(`failed step ${index + 1} of its input plan`, new InteractionError(miss));
+        const timeoutMs = outcome === "timeout" ? step.timeout : undefined;
+        const miss = matcher.describe(step.expect, streams, timeoutMs, mask);
+        const advice = outcome === "timeout" ? this.#advice() : "";
+        const verb = `failed step ${index + 1} of its input plan${advice}`;
+        return this.#fail(verb, new InteractionError(miss));
       }
     }
     this.writer.unfinished = false;
@@ -134,26 +164,36 @@ export class CommandInput {
    * @throws Whatever the source throws.
    */
   async #pump(source: InputSource): Promise<void> {
-    const whole = typeof source === "string" || source instanceof Uint8Array;
-    // An error emitted while the command is queued would end the host. Reading reports it later.
-    (source as Partial<Readable>).on?.("error", () => {});
+    guardSource(source);
     this.writer.unfinished = true;
     await this.writer.ready.opened;
+    const { clock, hostTerminal } = this.#owner;
+    if (hostTerminal) await hostTerminal.raw.opened;
     if (this.writer.halted) return;
-    this.#reading = source as Partial<Readable>;
-    this.writer.unfinished = !whole;
-    for await (const piece of whole ? [source] : source) {
+    this.#reader = readSource(source);
+    this.writer.unfinished = typeof source !== "string" && !(source instanceof Uint8Array);
+    while (!this.writer.halted) {
+      this.#hold = isHostWork(source) ? clock.hold?.() : undefined;
+      const { done, value: piece } = await this.#reader.next().finally(() => this.#hold?.cancel());
+      if (this.writer.halted) return;
+      if (done) {
+        this.writer.unfinished = false;
+        return this.writer.close();
+      }
       if (typeof piece !== "string" && !(piece instanceof Uint8Array))
         refuse("Each piece of input", "a string or bytes", piece);
-      if (this.writer.halted) return;
-      const { state } = await this.writer.send(
-        typeof piece === "string" ? Buffer.from(piece) : piece,
-        false,
-      );
-      if (state !== "submitted") return;
+      await this.writer.send(typeof piece === "string" ? Buffer.from(piece) : piece, false);
     }
-    this.writer.unfinished = false;
-    await this.writer.close();
+  }
+
+  /**
+   * Suggests the usual cure for a prompt that does not come.
+   *
+   * @returns The suggestion, or nothing for a command that has a terminal already.
+   */
+  #advice(): Phrase {
+    const advice = " (a program that prompts only at a terminal needs option terminal)";
+    return verbatim(this.#owner.request.terminal ? "" : advice);
   }
 
   /**
@@ -163,7 +203,7 @@ export class CommandInput {
    * @param error - Why.
    */
   #fail(verb: string, error: Error): void {
-    // A source that `finish` destroyed reports that as an error of its own.
+    // A source that `finish` let go of reports that as an error of its own.
     if (
       this.writer.halted === "aborted" ||
       (this.mode === "stream" && this.writer.halted === "partial")

@@ -1,7 +1,8 @@
 import { ByteWindow } from "../capture/byte-window.js";
 import type { Clock } from "../contract/runtime.js";
 import { shorten } from "../diagnostics/inspect.js";
-import type { Mask } from "../diagnostics/mask.js";
+import { type Mask, NO_MASK } from "../diagnostics/mask.js";
+import { type Phrase, phrase, verbatim } from "../errors/phrase.js";
 import type { ExpectMatch } from "../models/handle.js";
 import { type ExpectPattern, MATCH_WINDOW_BYTES, type Pattern } from "../models/input-plan.js";
 import type { ExpectOptions } from "../models/options.js";
@@ -19,6 +20,21 @@ interface Waiter {
   readonly streams: readonly StreamName[];
 }
 
+/**
+ * Words a pattern for a message.
+ *
+ * @param pattern - The pattern, or its alternatives.
+ * @param mask - Hides secrets, before a cut could split them.
+ * @returns Its start.
+ */
+export function quotePattern(pattern: ExpectPattern, mask: Mask): string {
+  const quote = (each: Pattern): string =>
+    each instanceof RegExp
+      ? mask(String(each))
+      : JSON.stringify(mask(Buffer.from(each).toString()));
+  return shorten([pattern].flat().map(quote).join(" or "));
+}
+
 /** Finds patterns in a bounded window of each stream, including output from before they were asked for. */
 export class Matcher {
   readonly #windows: Record<StreamName, ByteWindow> = {
@@ -28,15 +44,18 @@ export class Matcher {
   };
   readonly #waiters = new Map<(outcome: ExpectMatch | "ended") => void, Waiter>();
   readonly #clock: Clock;
+  readonly #redact: Mask;
   #closed: boolean = false;
 
   /**
    * Starts with empty windows.
    *
    * @param clock - Times the waits.
+   * @param redact - Hides secrets in what a match gives back.
    */
-  constructor(clock: Clock) {
+  constructor(clock: Clock, redact: Mask = NO_MASK) {
     this.#clock = clock;
+    this.#redact = redact;
   }
 
   /**
@@ -103,20 +122,15 @@ export class Matcher {
     streams: readonly StreamName[],
     timeoutMs: number | undefined,
     mask: Mask,
-  ): string {
-    const wanted = [pattern]
-      .flat()
-      .map((each) =>
-        each instanceof RegExp
-          ? mask(String(each))
-          : JSON.stringify(mask(Buffer.from(each).toString())),
-      );
+  ): Phrase {
     const recent = streams.map((stream) => {
       const { bytes } = this.#windows[stream];
       return quoteLastLines(mask(bytes.toString(), bytes.length >= MATCH_WINDOW_BYTES));
     });
     const when = timeoutMs === undefined ? "before the command ended" : `within ${timeoutMs} ms`;
-    return `${shorten(wanted.join(" or "))} did not come on ${streams.join(" or ")} ${when}. Recent output:${recent.join("") || " none"}`;
+    const miss = verbatim(`did not come on ${streams.join(" or ")} ${when}`);
+    const output = recent.join("") || verbatim(" none");
+    return phrase`${quotePattern(pattern, mask)} ${miss}. Recent output:${output}`;
   }
 
   /**
@@ -135,9 +149,9 @@ export class Matcher {
     window.consume(end);
     return {
       index,
-      match: bytes.toString("utf8", start, end),
-      before: bytes.toString("utf8", 0, start),
-      groups,
+      match: this.#redact(bytes.toString("utf8", start, end)),
+      before: this.#redact(bytes.toString("utf8", 0, start)),
+      groups: groups.map((group) => group && this.#redact(group)),
       stream,
     };
   }

@@ -8,7 +8,7 @@ import {
 } from "../errors/families.js";
 import type { ShellError } from "../errors/shell-error.js";
 import type { Command } from "./commands.js";
-import type { Tags } from "./options.js";
+import type { Tags, TextOptions } from "./options.js";
 import type {
   CleanupReport,
   CommandStatus,
@@ -204,22 +204,27 @@ export class BaseCommandResult extends Described {
   /**
    * Reads the whole of stdout, or of the terminal.
    *
+   * @param options - Whether to make it plain.
    * @returns The text, less one final newline.
    * @throws {CaptureError} When bytes were dropped.
    */
-  text(): string {
-    return (this.terminal ?? this.stdout).text().replace(/\r?\n$/, "");
+  text(options?: TextOptions): string {
+    const text = (this.terminal ?? this.stdout).text(options);
+    // An expression anchored at the end would still be tried at every line of a large output.
+    return text.endsWith("\n") ? text.slice(0, text.endsWith("\r\n") ? -2 : -1) : text;
   }
 
   /**
    * Splits `text()` at LF or CRLF.
    *
+   * @param options - Whether to make them plain.
    * @returns The lines; none when there was no output.
    * @throws {CaptureError} When bytes were dropped.
    */
-  lines(): string[] {
-    const lines = this.text().split(/\r?\n/);
-    return (this.terminal ?? this.stdout).received === 0 ? [] : lines;
+  lines(options?: TextOptions): string[] {
+    const lines = (this.terminal ?? this.stdout).text(options).split(/\r?\n/);
+    if (lines.at(-1) === "") lines.pop();
+    return lines;
   }
 
   /**

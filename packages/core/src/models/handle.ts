@@ -1,10 +1,20 @@
+import type { Readable } from "node:stream";
 import type { CommandResult } from "./command-result.js";
 import type { ExpectPattern, InputData } from "./input-plan.js";
-import type { ExpectOptions, LinesOptions, SendOptions, WaitOptions } from "./options.js";
+import type {
+  EventsOptions,
+  ExpectOptions,
+  LinesOptions,
+  ReadableOptions,
+  ReadOptions,
+  SendOptions,
+  WaitOptions,
+} from "./options.js";
 import type {
   CommandState,
   InputSummary,
   OutputEvent,
+  ReadResult,
   SignalName,
   StreamName,
   TerminalSize,
@@ -62,10 +72,19 @@ export interface CommandHandle {
   closeStdin(): Promise<void>;
   /** Waits for output, seen since the last match. Rejects with an `InteractionError` if it doesn't come. */
   expect(pattern: ExpectPattern, options?: ExpectOptions): Promise<ExpectMatch>;
-  /** Follows live output. Leaving the loop ends only the subscription. */
-  events(): AsyncIterableIterator<OutputEvent>;
+  /** Follows live output. Leaving the loop ends only the subscription, and the next goes on from there. */
+  events(options?: EventsOptions): AsyncIterableIterator<OutputEvent>;
   /** Follows live output as lines, without their LF or CRLF. */
   lines(options?: LinesOptions): AsyncIterableIterator<string>;
+  /**
+   * Gives one stream, from its first byte, and holds the command back for a slow consumer. It fails
+   * unless the command succeeds and every byte came. Destroying it stops the command.
+   */
+  readable(options?: ReadableOptions): Readable;
+  /** Gives, without waiting, the output since the last call, as far as the tail reaches. */
+  read(options?: ReadOptions): ReadResult;
+  /** Gives the rows that the command's terminal shows now. Needs the package `@xterm/headless`. */
+  screen(): Promise<string>;
   /** Resizes the command's terminal. */
   resize(size: TerminalSize): void;
   snapshot(): CommandSnapshot;

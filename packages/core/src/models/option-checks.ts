@@ -7,7 +7,6 @@ import type {
   Capture,
   CommandOptions,
   ExpectOptions,
-  LinesOptions,
   Optional,
   SendOptions,
   Tags,
@@ -60,6 +59,8 @@ const checkCaptureFields: Check<Optional<Capture>> = fieldsOf<Optional<Capture>>
   tailBytes: integer(0, MAX_MEMORY_BYTES),
   headBytes: integer(0, MAX_MEMORY_BYTES),
   directory: (value, name) => resolve(checkName(value, name)),
+  maxFileBytes: integer(0, Number.MAX_SAFE_INTEGER),
+  redact: checkBoolean,
   discard: checkBoolean,
   overload: oneOf("stop", "truncate"),
   overloadTimeout: checkDuration,
@@ -133,7 +134,10 @@ const checkCommandFields: Check<CommandOptions> = fieldsOf<CommandOptions>({
       name,
     );
   },
-  terminal: (value, name) => (typeof value === "boolean" ? value : checkTerminalSize(value, name)),
+  terminal: (value, name) => {
+    if (typeof value === "string") return oneOf("inherit")(value, name);
+    return typeof value === "boolean" ? value : checkTerminalSize(value, name);
+  },
 });
 
 /**
@@ -148,6 +152,11 @@ export function checkCommandOptions(value: unknown, name: string): CommandOption
   const options = checkCommandFields(value, name);
   if (options.stdin && options.input !== undefined) {
     throw new ConfigurationError(`${name} cannot have both stdin and input`);
+  }
+  if (options.terminal === "inherit" && (options.stdin || options.input !== undefined)) {
+    throw new ConfigurationError(
+      `${name} cannot have stdin or input with terminal: "inherit", whose input is the keyboard`,
+    );
   }
   return options;
 }
@@ -167,8 +176,3 @@ export const checkExpectOptions: Check<ExpectOptions> = fieldsOf<ExpectOptions>(
 
 /** Checks the options of `handle.send` and `handle.sendline`. */
 export const checkSendOptions: Check<SendOptions> = fieldsOf<SendOptions>({ secret: checkBoolean });
-
-/** Checks the options of `handle.lines`. */
-export const checkLinesOptions: Check<LinesOptions> = fieldsOf<LinesOptions>({
-  stream: checkStreamChoice,
-});

@@ -2,7 +2,7 @@ import type { Writable } from "node:stream";
 import type { Environment } from "./environment.js";
 import type { InputData, InputPlan, StreamChoice } from "./input-plan.js";
 import type { PrivilegeRequest } from "./privilege.js";
-import type { TerminalSize } from "./reports.js";
+import type { StreamName, TerminalSize } from "./reports.js";
 
 /** Every field optional, and `undefined` the same as absent. */
 export type Optional<Shape> = { readonly [Key in keyof Shape]?: Shape[Key] | undefined };
@@ -31,11 +31,15 @@ export interface Capture {
   readonly headBytes: number;
   /** A folder, made if missing, in which each stream is written whole to a file of its own. */
   readonly directory?: string | undefined;
+  /** The most bytes that one capture file may hold. Past it, `overload` applies. */
+  readonly maxFileBytes?: number | undefined;
+  /** Mask secrets in all output, or in none. Unset, only on the host's own stdout and stderr. */
+  readonly redact?: boolean | undefined;
   /** Keep nothing. Bytes are still counted, matched and sent to subscribers. */
   readonly discard: boolean;
-  /** When a file fails or stays behind: stop the command, or let it run and mark it incomplete. */
+  /** When a file or `tee` fails, fills up or stalls: stop the command, or let it run without it. */
   readonly overload: "stop" | "truncate";
-  /** How many milliseconds a file or `tee` may hold the command back at a stretch. */
+  /** How many milliseconds a file or `tee` that is behind may go without progress. */
   readonly overloadTimeout: number;
   /** How many bytes a subscriber may fall behind. */
   readonly subscriberBytes: number;
@@ -82,8 +86,8 @@ export type CommandOptions = Optional<{
   mergeStderr: boolean;
   /** Mirror live output: to the host's streams, to one writable, or to one for each stream. */
   tee: boolean | Writable | TeeTargets;
-  /** Give the command a controlling terminal. Its output is then the `terminal` stream. */
-  terminal: boolean | Optional<TerminalSize>;
+  /** Give the command a controlling terminal. Its output is then the `terminal` stream. `"inherit"` connects it to the host's own. */
+  terminal: boolean | "inherit" | Optional<TerminalSize>;
 }>;
 
 /** Limits on one wait. Neither touches the command. */
@@ -99,5 +103,24 @@ export type ExpectOptions = Optional<{
 /** `secret` hides the data wherever it would be shown, as `config.secrets` does. */
 export type SendOptions = Optional<{ secret: boolean }>;
 
-/** Which stream to split into lines. Defaults to stdout, or the terminal. */
-export type LinesOptions = Optional<{ stream: StreamChoice }>;
+/** `plain` removes escape sequences, and applies carriage returns. */
+export type TextOptions = Optional<{ plain: boolean }>;
+
+/** Where a subscription starts: after what the last of its kind was given, which is the default, or now. */
+export type EventsOptions = Optional<{ from: "unread" | "now" }>;
+
+/** How to split live output into lines. */
+export type LinesOptions = EventsOptions &
+  TextOptions &
+  Optional<{
+    /** Defaults to stdout, or the terminal. */
+    stream: StreamChoice;
+    /** Also give each update of a line that is redrawn after a carriage return. */
+    progress: boolean;
+  }>;
+
+/** What `read` gives. It reads every stream unless told which. */
+export type ReadOptions = TextOptions & Optional<{ stream: StreamChoice }>;
+
+/** Which stream `readable` gives. Defaults to stdout, or the terminal. */
+export type ReadableOptions = Optional<{ stream: StreamName }>;

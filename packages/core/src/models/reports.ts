@@ -70,6 +70,13 @@ export interface OutputEvent {
   readonly logicalStream: string | undefined;
 }
 
+/** What is new in a command's output. */
+export interface ReadResult {
+  readonly text: string;
+  /** How many new bytes are not in `text`, because the tail had dropped them or they are binary. */
+  readonly omitted: number;
+}
+
 /** What became of a command's input. Submitted means handed to the transport, not read. */
 export interface InputSummary {
   readonly mode: "closed" | "manual" | "plan" | "stream";

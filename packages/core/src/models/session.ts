@@ -65,6 +65,8 @@ export interface ShellSession extends AsyncDisposable {
   fork(): Promise<ShellSession>;
   /** Takes what processes have written after their command ended, since the last call. */
   lateOutput(): LateOutput[];
+  /** Hides a value from now on as `config.secrets` are hidden, in running commands and forks too. */
+  addSecret(value: string): void;
   snapshot(): SessionSnapshot;
   /** Ends the shell and all it started. Every call gives the same report. */
   close(): Promise<ShutdownReport>;

@@ -2,7 +2,13 @@ import { StringDecoder } from "node:string_decoder";
 import { DESCRIBE, Described, type Description } from "../diagnostics/inspect.js";
 import { type Mask, NO_MASK } from "../diagnostics/mask.js";
 import { CaptureError } from "../errors/families.js";
+import { toPlainText, UNFINISHED_ESCAPE } from "../text/plain-text.js";
+import type { TextOptions } from "./options.js";
 import type { StreamEnd } from "./reports.js";
+import { type Check, checkBoolean, fieldsOf } from "./validation.js";
+
+/** Checks the options of the methods that decode. */
+const checkTextOptions: Check<TextOptions> = fieldsOf<TextOptions>({ plain: checkBoolean });
 
 /** What capture knows of one stream. */
 export interface StreamFacts {
@@ -76,16 +82,17 @@ export class StreamResult extends Described implements StreamFacts {
   /**
    * Decodes all that was received, as UTF-8.
    *
+   * @param options - Whether to make it plain.
    * @returns The text, untrimmed.
    * @throws {CaptureError} When any of it was dropped.
    */
-  text(): string {
+  text(options?: TextOptions): string {
     if (this.end === "truncated" || this.end === "failed") {
       throw new CaptureError(
         `Output was lost before it could be captured (the stream's end is "${this.end}")`,
       );
     }
-    if (this.omitted === 0) return this.excerpt();
+    if (this.omitted === 0) return this.excerpt(options);
     const advice = `raise capture.tailBytes to at least ${this.received}${this.path ? `, or read ${this.path}` : ""}`;
     throw new CaptureError(
       `${this.omitted} of ${this.received} bytes of output were not kept in memory: ${advice}`,
@@ -95,18 +102,23 @@ export class StreamResult extends Described implements StreamFacts {
   /**
    * Decodes what memory holds, for a log or a model's context. No character is split.
    *
+   * @param options - Whether to make it plain.
    * @returns The whole text or, where bytes were dropped, the head and tail around a line that says so.
    */
-  excerpt(): string {
+  excerpt(options?: TextOptions): string {
+    const plain = options !== undefined && checkTextOptions(options, "options").plain;
+    const clean = plain ? toPlainText : String;
     if (this.omitted === 0) {
-      return Buffer.concat([
-        this.#head.subarray(0, this.received - this.#tail.length),
-        this.#tail,
-      ]).toString();
+      const start = this.#head.subarray(0, this.received - this.#tail.length);
+      // The tail is most often all of it, and may be too large to copy for nothing.
+      const { buffer, byteOffset, length } =
+        start.length > 0 ? Buffer.concat([start, this.#tail]) : this.#tail;
+      return clean(Buffer.from(buffer, byteOffset, length).toString());
     }
-    const head = new StringDecoder().write(this.head);
+    const first = new StringDecoder().write(this.head);
+    const head = clean(plain ? first.replace(UNFINISHED_ESCAPE, "") : first);
     // A cut inside a character leaves up to three continuation bytes, each decoded as U+FFFD.
-    const tail = this.tail.toString().replace(/^\uFFFD{1,3}/, "");
+    const tail = clean(this.tail.toString().replace(/^\uFFFD{1,3}/, ""));
     return `${head}${head && "\n"}[… ${this.omitted} bytes omitted …]\n${tail}`;
   }
 

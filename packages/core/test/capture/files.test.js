@@ -199,3 +199,21 @@ test("no more than two file operations are in flight, across sessions", async ()
   for (const rig of rigs) expect((await rig.handle.wait()).stderr.complete).toBe(true);
   expect(most).toBe(2);
 });
+
+test.each([
+  ["stop", "output_failure"],
+  ["truncate", "exited"],
+])("under %s, a file at its cap holds exactly the first bytes", async (overload, outcome) => {
+  const { handle, last } = await start({ maxFileBytes: 5, overload });
+  last.emit("12345", "stderr");
+  for (const piece of ["abc", "defgh"]) last.emit(piece);
+  last.exit(0);
+  const result = await handle.wait();
+  expect(result).toMatchObject({
+    outcome,
+    stdout: { received: 8, committed: 5, complete: false },
+    stderr: { complete: true },
+  });
+  expect(readFileSync(result.stdout.path, "utf8")).toBe("abcde");
+  expect((result.error ?? result.secondaryErrors[0]).message).toContain("capture.maxFileBytes");
+});

@@ -37,7 +37,7 @@ test("every subscriber gets each event, with its place and label", async () => {
   expect(second).toEqual(first);
 });
 
-test("leaving ends only the subscription, and a new one goes on from now", async () => {
+test("leaving ends only the subscription, and a new one goes on from the next event", async () => {
   const { handle, last } = await start({ capture: { discard: true } });
   const events = handle.events();
   const pending = events.next();
@@ -45,10 +45,51 @@ test("leaving ends only the subscription, and a new one goes on from now", async
   expect(await pending).toEqual({ done: true, value: undefined });
   last.emit("unseen");
   const later = collect(handle.events());
+  const fromNow = collect(handle.events({ from: "now" }));
   last.emit("seen");
   last.exit(0);
-  expect(await later).toMatchObject([{ offset: 6, sequence: 1, persistence: "discarded" }]);
+  expect((await later).map(({ data }) => `${data}`)).toEqual(["unseen", "seen"]);
+  expect(await fromNow).toMatchObject([{ offset: 6, sequence: 1, persistence: "discarded" }]);
   expect(await collect(handle.events())).toEqual([]);
+});
+
+test("a new loop goes on from the next line, however the bytes and the loops are split", async () => {
+  const rig = await openPuppet();
+  const text = fc.string({ unit: fc.constantFrom("a", "€", "\n", "\n", "\r\n"), maxLength: 30 });
+  const splits = text.chain((each) => pieces(Buffer.from(each)));
+  const property = fc.asyncProperty(splits, fc.integer({ min: 1, max: 3 }), async (split, size) => {
+    const handle = rig.shell.submit(job);
+    const seen = [];
+    const reading = (async () => {
+      for (let before = -1; before < seen.length; ) {
+        before = seen.length;
+        for await (const line of handle.lines()) if (seen.push(line) % size === 0) break;
+      }
+    })();
+    for (const piece of split) await rig.last.emit(piece);
+    rig.last.exit(0);
+    await reading;
+    expect(seen).toEqual((await handle.wait()).lines());
+  });
+  await fc.assert(property, { seed: 4, numRuns: 300 });
+});
+
+test("between two loops a job's lines are kept up to the allowance, and then the loss is an error", async () => {
+  const rig = await openPuppet();
+  const handle = await rig.shell.background(job, { capture: { subscriberBytes: 1_000_000 } });
+  const first = async (options) => {
+    for await (const line of handle.lines(options)) return line;
+  };
+  rig.last.emit("ready\nnext\n");
+  expect(await first()).toBe("ready");
+  const flood = () => rig.last.emit(`${"x".repeat(600_000)}\n`);
+  flood();
+  expect(await first()).toBe("next");
+  for (let count = 0; count < 3; count++) flood();
+  await expect(first()).rejects.toThrow('pass { from: "now" }');
+  const skipping = first({ from: "now" });
+  rig.last.emit("one\ntwo\n");
+  expect([await skipping, await first()]).toEqual(["one", "two"]);
 });
 
 test("a subscriber past its allowance gets an error, and holds nothing back", async () => {
@@ -67,18 +108,56 @@ test("a subscriber past its allowance gets an error, and holds nothing back", as
   ]);
 });
 
-test("unread output is kept up to a bound; past it a subscriber is live, or told that it is gone", async () => {
-  const { handle, last, shell, commands } = await start();
-  last.emit(`${"x".repeat(300_000)}\nhalf`);
+test("a late first subscriber gets all of a running command's output", async () => {
+  const { handle, last } = await start();
+  for (const piece of ["x".repeat(300_000), "\nhalf", " a"]) last.emit(piece);
   const lines = collect(handle.lines());
-  for (const piece of [" a", " line\nwhole\n"]) last.emit(piece);
+  last.emit(" line\n");
   last.exit(0);
-  expect(await lines).toEqual(["whole"]);
-  await handle.wait();
-  const second = shell.submit(job);
-  commands[1].emit("x".repeat(300_000));
-  await second.stop();
-  await expect(collect(second.events())).rejects.toThrow(CaptureError);
+  expect((await lines).map((line) => line.length)).toEqual([300_000, 11]);
+});
+
+test("one that is too late for a job is told so, unless it asks to skip to the next whole line", async () => {
+  const rig = await openPuppet();
+  const handle = await rig.shell.background(job);
+  for (const piece of ["x".repeat(300_000), "\nhalf"]) rig.last.emit(piece);
+  rig.last.emit("kept\n", "stderr");
+  for (const late of [handle.lines(), handle.events()])
+    await expect(late.next()).rejects.toThrow(CaptureError);
+  const readers = [handle.lines({ from: "now" }), handle.lines({ stream: "stderr" })].map(collect);
+  for (const piece of [" a", " line\nwhole\n"]) rig.last.emit(piece);
+  rig.last.exit(0);
+  expect(await Promise.all(readers)).toEqual([["whole"], ["kept"]]);
+});
+
+test("a finished command keeps little for a first subscriber", async () => {
+  const { handle, last } = await start();
+  last.emit("x".repeat(300_000));
+  await handle.stop();
+  await expect(collect(handle.events())).rejects.toThrow(CaptureError);
+});
+
+test.each([
+  [{}, ["\r10%\r\x1b[1m100%\x1b[m", "", "a\r\x1b[K", "end\r"]],
+  [{ plain: true }, ["100%", "", "", "end"]],
+  [{ plain: true, progress: true }, ["10%", "100%", "", "a", "end"]],
+])("lines(%j) of a progress bar, however it is split", async (options, expected) => {
+  const rig = await openPuppet();
+  const bytes = Buffer.from("\r10%\r\x1b[1m100%\x1b[m\r\n\r\na\r\x1b[K\nend\r");
+  const property = fc.asyncProperty(pieces(bytes), async (split) => {
+    const lines = collect(rig.shell.submit(job).lines(options));
+    for (const piece of split) rig.last.emit(piece);
+    rig.last.exit(0);
+    expect(await lines).toEqual(expected);
+    await settle();
+  });
+  await fc.assert(property, { seed: 6, numRuns: 50 });
+});
+
+test("a progress update comes without waiting for the line's end", async () => {
+  const { handle, last } = await start();
+  last.emit("10%\r");
+  expect((await handle.lines({ progress: true }).next()).value).toBe("10%");
 });
 
 test("lines reads stdout, or the chosen streams each on its own", async () => {
@@ -99,7 +178,7 @@ test("a line with no end is bounded", async () => {
   const { handle, last } = await start({ capture: { subscriberBytes: 100 } });
   const lines = collect(handle.lines());
   last.emit("x".repeat(101));
-  await expect(lines).rejects.toThrow("A line is over 100 characters");
+  await expect(lines).rejects.toThrow("A line is over 100 bytes");
 });
 
 test("live lines are the result's lines, however the bytes are split", async () => {

@@ -1,5 +1,7 @@
 import { PassThrough, Writable } from "node:stream";
-import { afterEach, expect, test, vi } from "vitest";
+import { buffer } from "node:stream/consumers";
+import { CaptureError } from "@shell-next/core";
+import { afterEach, describe, expect, test, vi } from "vitest";
 import { settle } from "../support/manual-clock.js";
 import { job, openPuppet, resultOf } from "../support/puppet.js";
 
@@ -23,10 +25,11 @@ test("mirrors to one writable or to one for each stream, and ends neither", asyn
   expect([written(both), written(errors), both.writableEnded]).toEqual(["outerr", "err", false]);
 });
 
-test("a slow writable holds the command back, and a stuck one is dropped", async () => {
+test("a slow writable holds the command back, and a stuck one is dropped if that is the policy", async () => {
   const rig = await openPuppet();
   const tee = new PassThrough();
-  const running = rig.shell.run(job, { tee, capture: { overloadTimeout: 100 } });
+  const capture = { overloadTimeout: 100, overload: "truncate" };
+  const running = rig.shell.run(job, { tee, capture });
   rig.last.emit(Buffer.alloc(2 ** 21));
   expect(rig.last.log).toEqual(["execute", "pause"]);
   tee.read();
@@ -44,27 +47,127 @@ test("a slow writable holds the command back, and a stuck one is dropped", async
   ]);
 });
 
-test.each([
-  ["fails", () => new Writable({ write: (_, __, done) => setImmediate(done, new Error("EPIPE")) })],
+const failing = [
+  [
+    "fails",
+    () => new Writable({ write: (_, __, done) => setImmediate(done, new Error("ENOSPC")) }),
+  ],
+  ["fails at once", () => new Writable({ write: (_, __, done) => done(new Error("ENOSPC")) })],
   [
     "throws",
     () => ({
       write() {
-        throw new Error("EPIPE");
+        throw new Error("ENOSPC");
       },
     }),
   ],
-])("a writable that %s ends neither the host nor the command", async (_, make) => {
-  const rig = await openPuppet();
-  const running = rig.shell.run(job, { tee: make() });
-  rig.last.emit("a");
-  rig.last.emit("b");
-  await settle();
-  await settle();
-  rig.last.exit(0);
-  const result = await running;
-  expect([result.text(), result.secondaryErrors.map((error) => error.message)]).toEqual([
+];
+
+test.each(failing)(
+  "a writable that %s fails the command, even on its last write",
+  async (_, make) => {
+    const result = await resultOf(["a"], { tee: make() });
+    expect([result.outcome, result.text()]).toEqual(["output_failure", "a"]);
+    expect(result.error).toBeInstanceOf(CaptureError);
+    expect(result.error.message).toContain("tee stopped: ENOSPC");
+  },
+);
+
+test.each(failing)("under truncate, one that %s ends neither host nor command", async (_, make) => {
+  const result = await resultOf(["a", "b"], { tee: make(), capture: { overload: "truncate" } });
+  expect([result.success, result.text(), ...result.secondaryErrors.map(String)]).toEqual([
+    true,
     "ab",
-    ["tee stopped: EPIPE"],
+    "CaptureError: tee stopped: ENOSPC",
   ]);
+});
+
+test("a writable that was destroyed fails the command", async () => {
+  const result = await resultOf(["a"], { tee: new PassThrough().destroy() });
+  expect(result.error.message).toContain("the writable is closed");
+});
+
+describe("a writable that takes its time", () => {
+  async function start(...output) {
+    const rig = await openPuppet();
+    rig.writes = [];
+    const tee = new Writable({ write: (_, __, done) => rig.writes.push(done) });
+    rig.handle = rig.shell.submit(job, { tee, capture: { overloadTimeout: 20_000 } });
+    for (const piece of output) rig.last.emit(piece);
+    return rig;
+  }
+
+  test("stops the command when it stalls", async () => {
+    const { handle, clock, last } = await start(Buffer.alloc(2 ** 21), "more");
+    await clock.advance(20_000);
+    expect([(await handle.wait()).outcome, last.log]).toEqual([
+      "output_failure",
+      expect.arrayContaining(["softStop"]),
+    ]);
+  });
+
+  test("is waited for after the exit, for as long as it makes progress", async () => {
+    const { handle, clock, last, writes } = await start("a", "b", "c");
+    last.exit(0);
+    for (let count = 0; count < 3; count++) {
+      await clock.advance(15_000);
+      expect(handle.snapshot().state).toBe("finalizing");
+      writes.shift()();
+    }
+    expect([(await handle.wait()).success, clock.timers.size]).toEqual([true, 0]);
+  });
+
+  test("fails the command when it stalls on the last bytes", async () => {
+    const { handle, clock, last } = await start("a");
+    last.exit(0);
+    await clock.advance(20_000);
+    expect((await handle.wait()).error.message).toContain("still behind after 20000 ms");
+  });
+
+  test("is not waited for once the command has been stopped", async () => {
+    const { handle, clock } = await start("a");
+    expect([(await handle.stop()).secondaryErrors, clock.timers.size]).toEqual([[], 0]);
+  });
+
+  test("holds a stop that comes after the exit up only until the finalize deadline", async () => {
+    const { handle, clock, last } = await start("a");
+    last.exit(0);
+    await settle();
+    const stopping = handle.stop();
+    await clock.advance(5000);
+    expect((await stopping).error.message).toContain("still behind after 5000 ms");
+  });
+});
+
+test("a PassThrough that is read only after the result is not waited for", async () => {
+  const tee = new PassThrough();
+  const { success } = await resultOf([Buffer.alloc(100_000), "end"], { tee });
+  expect([success, (await buffer(tee.end())).length]).toEqual([true, 100_003]);
+});
+
+describe("secrets", () => {
+  const config = { secrets: ["hunter2"] };
+  const output = ["is hun", "ter2? ", "hunt"];
+  const shown = async (options) => {
+    const write = vi.spyOn(process.stdout, "write").mockReturnValue(true);
+    const result = await resultOf(output, { config, ...options });
+    return [write.mock.calls.map(([data]) => `${data}`), result.text()];
+  };
+
+  test.each([true, process.stdout])(
+    "are masked on the host's console, and only there",
+    async (tee) => {
+      expect(await shown({ tee })).toEqual([["is ", "***? ", "hunt"], "is hunter2? hunt"]);
+    },
+  );
+
+  test("are shown there when redact is false", async () => {
+    expect((await shown({ tee: true, capture: { redact: false } }))[0]).toEqual(output);
+  });
+
+  test("reach any other writable exactly", async () => {
+    const tee = new PassThrough();
+    await resultOf(output, { config, tee });
+    expect(`${await buffer(tee.end())}`).toBe("is hunter2? hunt");
+  });
 });

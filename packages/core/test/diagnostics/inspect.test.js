@@ -1,7 +1,6 @@
 import { inspect } from "node:util";
 import { ProcessCommand, SessionScript } from "@shell-next/core";
-import { boundedInspect, createMask } from "@shell-next/core/driver";
-import fc from "fast-check";
+import { boundedInspect } from "@shell-next/core/driver";
 import { expect, test } from "vitest";
 import { job, openPuppet, resultOf } from "../support/puppet.js";
 
@@ -72,28 +71,4 @@ test("sessions and handles show identifiers, state and counts", async () => {
   rig.last.emit("abc");
   expect(inspect(handle)).toBe("CommandHandle { commandId: 's-1', state: 'running', received: 3 }");
   expect(inspect(rig.shell)).toMatch(/^ShellSession \{.*sessionId: 's'.*state: 'busy'.*queued: 0/s);
-});
-
-test("no secret survives a mask, overlapping or not", () => {
-  const word = (minLength) => fc.string({ unit: fc.constantFrom("a", "b", "c"), minLength });
-  fc.assert(
-    fc.property(fc.array(word(1)), word(0), (secrets, text) =>
-      secrets.every((secret) => !createMask(secrets)(text).includes(secret)),
-    ),
-    { seed: 5, numRuns: 500 },
-  );
-  expect(createMask(["abc", "bcd", "", "x\ny"])("-abcd-x\r\ny-")).toBe("-***-***-");
-  expect(createMask(["secret"])("ret and sec", true)).toBe("*** and ***");
-});
-
-test.each([
-  ["pa'ss word", String.raw`login 'pa'\''ss word' ok`, "login '***' ok"],
-  ["pa'ss", "login 'pa''ss'", "login '***'"],
-  ["a b$c", String.raw`+ login a\ b\$c`, "+ login ***"],
-  ["a&b%c", "echo a^&b%%c", "echo ***"],
-  ['a"b', JSON.stringify({ key: 'a"b' }), '{"key":"***"}'],
-  ["''", "a '' b", "a *** b"],
-  ["a-b", "no secret", "no secret"],
-])("the secret %j is hidden however it is quoted", (secret, text, masked) => {
-  expect(createMask([secret])(text)).toBe(masked);
 });

@@ -190,7 +190,7 @@ describe("option input", () => {
     }
     late.resolve("late");
     await settle();
-    expect([stream.destroyed, rig.last.stdin]).toEqual([true, []]);
+    expect([stream.destroyed, rig.last.stdin]).toEqual([false, []]);
   });
 
   test("a source that fails while queued stops the command without EOF", async () => {

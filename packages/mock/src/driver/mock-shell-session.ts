@@ -38,6 +38,7 @@ export class MockShellSession extends ManagedSession {
     super(new SessionConfig(config), {
       clock: state.clock,
       captureFiles,
+      hostTerminalOptional: true,
       // Capture files are named for the session, so their ids must differ from one test to the next.
       sessionId: captureFiles ? undefined : `mock-${session.number}`,
       open: async (context) =>

@@ -48,6 +48,7 @@ export function toTextCall(call: SessionCall): TextCall {
   const show = (data: string | Uint8Array | RegExp): string =>
     String(data instanceof Uint8Array ? Buffer.from(data) : data);
   if (call.type === "send") return { ...call, data: call.secret ? MASKED : show(call.data) };
+  if (call.type === "addSecret") return { ...call, value: MASKED };
   if (call.type !== "expect") return call;
   return { type: call.type, commandId: call.commandId, patterns: [call.pattern].flat().map(show) };
 }

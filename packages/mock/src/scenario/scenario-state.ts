@@ -67,6 +67,7 @@ export class ScenarioState {
    * @param call - The call, as the app made it.
    */
   record(session: number, call: SessionCall): void {
+    if (call.type === "addSecret") this.secrets.add(call.value);
     if (call.type === "send" && call.secret) this.secrets.add(call.data);
     this.calls.push(
       redactCall({ ...toTextCall(call), session, time: this.clock.now() }, this.secrets.mask),

@@ -78,11 +78,9 @@ test("a stream that is held waits out the drain deadline", async () => {
 test("a tee that never drains holds the command back, until it is overloaded", async () => {
   const tee = new Writable({ write() {} });
   const result = await runTool({ stdout: Buffer.alloc(8 * 1024 * 1024) }, { tee });
-  expect(result).toMatchObject({
-    stdout: { received: 8 * 1024 * 1024 },
-    timing: { duration: 30_000 },
-  });
-  expect(result.secondaryErrors[0]).toBeInstanceOf(CaptureError);
+  expect(result).toMatchObject({ outcome: "output_failure", timing: { duration: 30_000 } });
+  expect(result.stdout.received).toBeLessThan(2 * 1024 * 1024);
+  expect(result.error).toBeInstanceOf(CaptureError);
 });
 
 test("a command that is held back can be stopped", async () => {

@@ -105,6 +105,7 @@ export class Execution implements Claim, ActiveCommand, IoListener, SupervisorLi
   detached(): void {
     if (this.host.active.foreground !== this) return;
     this.isJob = true;
+    if (!this.copiesState) this.io.capture.live?.keepLess(false);
     this.host.active.detach(this);
     this.started.open();
     this.host.lease.release(this);
@@ -151,8 +152,9 @@ export class Execution implements Claim, ActiveCommand, IoListener, SupervisorLi
     const { host, io, state } = this;
     const supervisor = this.#supervisor;
     const isLive = state === "queued" || state === "preparing" || state === "running";
+    io.capture.ending(true);
     if (!isLive || supervisor?.exit) return false;
-    this.#failures.add(reason);
+    this.#failures.add(io.input?.explain(reason) ?? reason);
     this.state = "stopping";
     if (state === "queued") host.lease.release(this);
     io.input?.writer.halt("aborted");

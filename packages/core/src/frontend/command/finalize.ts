@@ -53,6 +53,7 @@ export async function finalize(ending: Ending): Promise<CommandResult> {
   if (exit.sessionLost) host.break(exit.sessionLost);
   if (forced && !isJob && !request.guarded) host.break(killed(request.id));
 
+  capture.ending(false);
   const ran = supervision && !exit.startupError;
   if (ran && !capture.drained.isOpen)
     await within(clock, settings.timeouts.drain, capture.drained.opened);
@@ -60,7 +61,7 @@ export async function finalize(ending: Ending): Promise<CommandResult> {
   await release(ending);
   ending.released.open();
   const end = forced ? "forced" : "drain_timeout";
-  const sealing = capture.close(ran ? end : "not_started");
+  const sealing = capture.close(ran ? end : "not_started", !!failures.reason);
   if (sealing) await sealing;
   if (input) await within(clock, settings.timeouts.finalize, input.finish());
   if (isJob && exit.status.code === null && !failures.reason) await explainVanishedJob(ending);

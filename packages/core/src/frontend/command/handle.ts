@@ -1,5 +1,4 @@
-import type { LiveOutput } from "../../capture/live-output.js";
-import { DESCRIBE, Described, type Description } from "../../diagnostics/inspect.js";
+import { DESCRIBE, type Description } from "../../diagnostics/inspect.js";
 import {
   AbortError,
   ConfigurationError,
@@ -24,30 +23,24 @@ import {
 } from "../../models/input-plan.js";
 import {
   checkExpectOptions,
-  checkLinesOptions,
   checkSendOptions,
   checkTerminalSize,
   checkWaitOptions,
 } from "../../models/option-checks.js";
-import type {
-  ExpectOptions,
-  LinesOptions,
-  SendOptions,
-  WaitOptions,
-} from "../../models/options.js";
+import type { ExpectOptions, SendOptions, WaitOptions } from "../../models/options.js";
 import { stopped } from "../../models/reason.js";
-import type { OutputEvent, SignalName, TerminalSize } from "../../models/reports.js";
+import type { SignalName, TerminalSize } from "../../models/reports.js";
 import { type Interruption, waitIn } from "../../time/wait.js";
 import { requireCapability } from "./admission.js";
 import { detach, sendSignal } from "./control.js";
 import type { Execution } from "./execution.js";
+import { OutputHandle } from "./output-handle.js";
 import { NO_INPUT } from "./result.js";
 
 /** The caller's view of one command. `CommandHandle` documents its behaviour. */
-export class Handle extends Described implements CommandHandle {
+export class Handle extends OutputHandle implements CommandHandle {
   readonly commandId: string;
   readonly #execution: Execution;
-  readonly #live: LiveOutput;
   readonly #waiters = new Map<(value: undefined) => void, undefined>();
   #detaching: Promise<void> | undefined;
 
@@ -57,11 +50,9 @@ export class Handle extends Described implements CommandHandle {
    * @param execution - A command that was not submitted through `run`.
    */
   constructor(execution: Execution) {
-    super();
+    super(execution);
     this.commandId = execution.id;
     this.#execution = execution;
-    this.#live = execution.io.capture.live as LiveOutput;
-    this.#live.hub.handOver();
     void execution.finished.opened.then(() => {
       for (const settle of this.#waiters.keys()) settle(undefined);
     });
@@ -197,41 +188,17 @@ export class Handle extends Described implements CommandHandle {
   }
 
   /**
-   * Subscribes to output.
-   *
-   * @returns The events.
-   */
-  events(): AsyncIterableIterator<OutputEvent> {
-    return this.#live.events();
-  }
-
-  /**
-   * Subscribes to decoded lines.
-   *
-   * @param options - Which stream.
-   * @returns The lines.
-   * @throws {ConfigurationError} When the command has no such stream.
-   */
-  lines(options: LinesOptions = {}): AsyncIterableIterator<string> {
-    const { streams } = this.#execution.io.request;
-    return this.#live.lines(
-      chooseStreams(checkLinesOptions(options, "options").stream ?? streams[0], streams),
-    );
-  }
-
-  /**
    * Resizes the terminal. Before the command starts, this sets its first size.
    *
    * @param size - The new size.
    * @throws {ConfigurationError} When the command has no terminal.
    */
   resize(size: TerminalSize): void {
-    const { request, driverCommand } = this.#execution.io;
-    if (!request.terminal)
+    const { io } = this.#execution;
+    if (!io.request.terminal)
       throw new ConfigurationError("resize needs a command that was given option terminal");
-    Object.assign(request.terminal, checkTerminalSize(size, "size"));
+    io.resize(checkTerminalSize(size, "size"));
     this.#record("resize");
-    driverCommand?.resize?.({ ...request.terminal });
   }
 
   /**

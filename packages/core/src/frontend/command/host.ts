@@ -1,6 +1,7 @@
 import type { Backend, Driver } from "../../contract/backend.js";
 import type { Containment } from "../../contract/command.js";
 import type { Clock, SessionRuntime } from "../../contract/runtime.js";
+import type { SecretLists } from "../../diagnostics/redactor.js";
 import type { SessionConfig } from "../../models/session-config.js";
 import type { ActiveCommands } from "../active-commands.js";
 import type { LateOutputBuffer } from "../late-output-buffer.js";
@@ -20,8 +21,8 @@ export interface CommandHost {
   readonly late: LateOutputBuffer;
   readonly isUsable: boolean;
   readonly brokenBy: Error | undefined;
-  /** Gives a new list of what must not be shown. */
-  secrets(): string[];
+  /** Lists what must not be shown. */
+  secrets(): SecretLists;
   /** Breaks the session for good, which ends every command. */
   break(cause: Error): void;
   /** Closes the driver, once every command has let go of it. It never rejects. */

@@ -1,20 +1,22 @@
 import { CommandOutput } from "../../capture/command-output.js";
-import { LiveOutput } from "../../capture/live-output.js";
 import type { CommandObserver, CommandRequest, DriverCommand } from "../../contract/command.js";
 import type { Clock, SessionCall } from "../../contract/runtime.js";
 import { createMask, type Mask } from "../../diagnostics/mask.js";
+import type { SecretLists } from "../../diagnostics/redactor.js";
 import { CaptureError } from "../../errors/families.js";
 import { phrase, verbatim } from "../../errors/phrase.js";
 import { CommandInput } from "../../input/command-input.js";
+import type { HostTerminal } from "../../input/host-terminal.js";
 import { Matcher } from "../../input/matcher.js";
 import type { Command } from "../../models/commands.js";
 import { InputPlan } from "../../models/input-plan.js";
 import type { Reason } from "../../models/reason.js";
-import type { StreamName } from "../../models/reports.js";
+import type { StreamName, TerminalSize } from "../../models/reports.js";
 import type { Settings } from "../../models/settings.js";
 import { admit, toRequest } from "./admission.js";
 import { Authenticator } from "./authenticator.js";
 import type { CommandHost } from "./host.js";
+import { inheritTerminal } from "./inherit.js";
 
 /** A command as its session accepted it. */
 export interface Submission {
@@ -42,14 +44,17 @@ export class CommandIo implements CommandObserver {
   readonly clock: Clock;
   readonly settings: Settings;
   readonly request: CommandRequest;
-  /** Hides the session's secrets, and the passwords and secret input of this command. */
+  /** The session's secrets, and the passwords and secret input of this command. */
+  readonly secrets: SecretLists;
   readonly mask: Mask;
   readonly capture: CommandOutput;
   readonly input: CommandInput | undefined;
   readonly authenticator: Authenticator | undefined;
+  /** Present under `terminal: "inherit"`. */
+  readonly hostTerminal: HostTerminal | undefined;
   readonly #host: CommandHost;
   readonly #listener: IoListener;
-  readonly #secrets: string[];
+  readonly #secrets: string[] = [];
   #driverCommand: DriverCommand | undefined;
 
   /**
@@ -61,14 +66,22 @@ export class CommandIo implements CommandObserver {
    * @throws {ShellError} When the request is refused.
    */
   constructor(host: CommandHost, submission: Submission, listener: IoListener) {
-    const { id, mode, command, settings } = submission;
+    const { id, mode, command } = submission;
+    let { settings } = submission;
+    this.secrets = [...host.secrets(), this.#secrets];
+    this.mask = createMask(...this.secrets);
+    if (settings.terminal === "inherit")
+      [settings, this.hostTerminal] = inheritTerminal(
+        host,
+        settings,
+        mode === "background",
+        this.secrets,
+      );
     const { privilege, stdin } = settings;
     this.#host = host;
     this.#listener = listener;
     this.clock = host.clock;
     this.settings = settings;
-    this.#secrets = host.secrets();
-    this.mask = createMask(this.#secrets);
     if (privilege && privilege.requirement !== "inherited") {
       const owner = { scope: listener, hide: (secret: Uint8Array): void => this.hide(secret) };
       this.authenticator = new Authenticator(privilege, host.config.sudoPassword, owner);
@@ -76,11 +89,13 @@ export class CommandIo implements CommandObserver {
     const elevation = this.authenticator?.elevation;
     this.request = toRequest(host.backend, id, command, settings, mode === "background", elevation);
     admit(host.backend, this.request, settings);
-    this.capture = new CommandOutput(this);
-    if (mode !== "run")
-      this.capture.live = new LiveOutput(id, this.clock, settings.capture.subscriberBytes);
+    this.capture = new CommandOutput(this, mode !== "run");
+    this.capture.display = this.hostTerminal;
     if (mode !== "run" || stdin instanceof InputPlan)
-      this.capture.matcher = new Matcher(this.clock);
+      this.capture.matcher = new Matcher(
+        this.clock,
+        settings.capture.redact ? this.mask : undefined,
+      );
     if (this.request.stdin) this.input = new CommandInput(this, this.capture.matcher);
   }
 
@@ -95,6 +110,9 @@ export class CommandIo implements CommandObserver {
    * @returns That side.
    */
   connect(): DriverCommand {
+    this.hostTerminal?.take((size) => this.resize(size));
+    // A password provider may need the keyboard first, and what is typed to it is not the command's.
+    if (!this.authenticator) this.hostTerminal?.makeRaw();
     this.#driverCommand = this.#host.driver.createCommand(this.request, this);
     return this.#driverCommand;
   }
@@ -102,6 +120,18 @@ export class CommandIo implements CommandObserver {
   /** Forgets the driver's side, so that a stale handle cannot reach a later command. */
   disconnect(): void {
     this.#driverCommand = undefined;
+    this.hostTerminal?.giveBack();
+  }
+
+  /**
+   * Resizes the command's terminal. Before the command starts, this sets its first size.
+   *
+   * @param size - The sides that change.
+   */
+  resize(size: Partial<TerminalSize>): void {
+    const terminal = Object.assign(this.request.terminal as TerminalSize, size);
+    this.capture.live?.screen?.resized();
+    this.#driverCommand?.resize?.({ ...terminal });
   }
 
   /**
@@ -123,12 +153,13 @@ export class CommandIo implements CommandObserver {
    * @param data - Borrowed bytes.
    */
   lateOutput(stream: StreamName, data: Uint8Array): void {
-    const { discard, tailBytes } = this.settings.capture;
+    const { discard, tailBytes, redact } = this.settings.capture;
     const source = {
       commandId: this.request.id,
       stream,
       tailBytes: discard ? 0 : tailBytes,
       mask: this.mask,
+      redact,
     };
     this.#host.late.write(source, data);
   }
@@ -150,6 +181,7 @@ export class CommandIo implements CommandObserver {
   /** Takes the driver's word that elevation was granted. */
   authenticated(): void {
     (this.authenticator as Authenticator).granted();
+    this.hostTerminal?.makeRaw();
   }
 
   /** Takes the driver's word that a background job has left the shell free. */

@@ -237,6 +237,7 @@ export class ManagedSession extends Described implements OpenableSession {
     if (this.#core.phase !== "open") throw this.#core.whyUnusable();
     // A subclass brings its own runtime, so a mock's fork is a mock.
     const fork = new (this.constructor as typeof ManagedSession)(this.config);
+    fork.#core.secretStore = this.#core.secretStore;
     fork.#siblings = this.#forks.add(fork);
     fork.#opening = startUp(fork.#core, checkpoint);
     try {
@@ -258,6 +259,18 @@ export class ManagedSession extends Described implements OpenableSession {
     requireCapability(this.#core.backend, "lateOutput", "lateOutput");
     this.#core.runtime.record?.({ type: "lateOutput" });
     return this.#core.late.take();
+  }
+
+  /**
+   * Hides a value from now on.
+   *
+   * @param value - The secret.
+   * @throws {ConfigurationError} When it is not a string.
+   */
+  addSecret(value: string): void {
+    if (typeof value !== "string") refuse("The secret", "a string", value);
+    this.#core.secretStore.add(value);
+    this.#core.runtime.record?.({ type: "addSecret", value });
   }
 
   /**

@@ -4,6 +4,8 @@ import type { Containment } from "../../contract/command.js";
 import type { Clock, SessionRuntime } from "../../contract/runtime.js";
 import { SESSION_CHANNEL, type SessionDiagnostic } from "../../diagnostics/channels.js";
 import { createMask } from "../../diagnostics/mask.js";
+import type { SecretLists } from "../../diagnostics/redactor.js";
+import { SessionSecrets } from "../../diagnostics/session-secrets.js";
 import {
   SessionBrokenError,
   SessionClosedError,
@@ -42,6 +44,8 @@ export class SessionCore implements CommandHost {
   readonly lease: Lease;
   readonly active: ActiveCommands = new ActiveCommands();
   readonly late: LateOutputBuffer = new LateOutputBuffer();
+  /** Shared with forks, whose state may hold the same secrets. */
+  secretStore: SessionSecrets = new SessionSecrets();
   phase: "starting" | "open" | "closing" | "closed" = "starting";
   brokenBy: Error | undefined;
   submitted: number = 0;
@@ -86,10 +90,10 @@ export class SessionCore implements CommandHost {
   /**
    * Lists what must not be shown.
    *
-   * @returns A new list of the secrets and the password, as the caller's configuration has them now.
+   * @returns The secrets and the password that the caller's configuration has now, and the added secrets.
    */
-  secrets(): string[] {
-    return secretsOf(this.config);
+  secrets(): SecretLists {
+    return this.secretStore.lists(secretsOf(this.config));
   }
 
   /**
@@ -99,7 +103,7 @@ export class SessionCore implements CommandHost {
    * @returns One that is safe to show.
    */
   masked(thrown: unknown): Error {
-    return maskError(toError(thrown), createMask(this.secrets()));
+    return maskError(toError(thrown), createMask(...this.secrets()));
   }
 
   /**
