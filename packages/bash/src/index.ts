@@ -1,2 +1,2 @@
 export { type BashOptions, bash } from "./backend.js";
-export { script } from "./template/script.js";
+export { quote, script } from "./template/script.js";

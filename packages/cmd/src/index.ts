@@ -1,2 +1,2 @@
 export { type CmdOptions, cmd } from "./backend.js";
-export { script } from "./template/script.js";
+export { quote, script } from "./template/script.js";

@@ -25,7 +25,6 @@ export { checkEnvironment } from "./models/environment.js";
 export { checkData } from "./models/input-plan.js";
 export { checkPassword } from "./models/privilege.js";
 export { secretsOf } from "./models/session-config.js";
-export { readTemplate, type Template } from "./models/template.js";
 export {
   type Check,
   checkBoolean,

@@ -33,6 +33,7 @@ export {
 } from "./errors/families.js";
 export { ShellError, type ShellErrorOptions } from "./errors/shell-error.js";
 export { useShellSession } from "./frontend/use-shell-session.js";
+export { argv } from "./models/argv.js";
 export type { SessionCapabilities } from "./models/capabilities.js";
 export type { Checkpoint } from "./models/checkpoint.js";
 export {
@@ -94,4 +95,4 @@ export type {
 } from "./models/session.js";
 export { SessionConfig, type SessionConfigInit } from "./models/session-config.js";
 export { type StreamFacts, StreamResult } from "./models/stream-result.js";
-export { argv, type TemplateValue } from "./models/template.js";
+export type { TemplateValue } from "./models/template.js";

@@ -6,12 +6,13 @@ export { createMask, MASKED, type Mask } from "./diagnostics/mask.js";
 export { type Phrase, phrase, plainError, verbatim } from "./errors/phrase.js";
 export { toError } from "./errors/shell-error.js";
 export { ManagedSession } from "./frontend/session/managed-session.js";
-export { checkCommand, summarize } from "./models/commands.js";
+export { checkCommand, isCommand, summarize } from "./models/commands.js";
 export { checkEnvironment } from "./models/environment.js";
 export { checkData } from "./models/input-plan.js";
 export { checkPassword } from "./models/privilege.js";
+export { buildScript, originOf, type TemplateLanguage } from "./models/script-template.js";
 export { secretsOf } from "./models/session-config.js";
-export { readTemplate, type Template } from "./models/template.js";
+export { checkWords, labelValue, type Template, type Words } from "./models/template.js";
 export {
   type Check,
   checkBoolean,

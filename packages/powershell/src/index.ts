@@ -1,2 +1,3 @@
 export { type PowerShellOptions, powershell } from "./backend.js";
-export { script } from "./template/script.js";
+export { quote, script } from "./template/script.js";
+export type { PowerShellData, PowerShellValue } from "./template/values.js";

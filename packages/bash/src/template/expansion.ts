@@ -1,8 +1,8 @@
 import type { Reader } from "./reader.js";
-import { emptyWord, type Word } from "./source.js";
+import { addLiteral, emptyWord, UNKNOWN, type Word } from "./syntax-tree.js";
 
 /** What surrounds an expansion. */
-type Quoting = "bare" | "quoted" | "heredoc";
+type Quoting = "bare" | "quoted" | "ansi-c" | "heredoc";
 
 /** The reason for refusing a value in any form of arithmetic. */
 export const IN_ARITHMETIC = "is in arithmetic, which Bash evaluates even in quotes";
@@ -22,15 +22,17 @@ export function readGroup(
   quoting: Quoting = "bare",
 ): void {
   const { source } = reader;
-  for (let depth = 1; depth > 0 && !source.done; ) {
-    if (source.peek(ambiguous)) source.doubt("brackets whose content Bash reads by context");
-    else if (!reader.skipQuoted()) {
-      const character = source.take(/[^$`\\]/y);
-      if (character === undefined) readExpansion(reader, emptyWord(), quoting);
-      else if (character === brackets.at(-1)) depth -= 1;
-      else if (character === brackets[0]) depth += 1;
+  source.nest(() => {
+    for (let depth = 1; depth > 0 && !source.done; ) {
+      if (source.peek(ambiguous)) source.refuseRest("brackets whose content Bash reads by context");
+      else if (!reader.skipQuoted()) {
+        const character = source.take(/[^$`\\]/y);
+        if (character === undefined) readExpansion(reader, emptyWord(), quoting);
+        else if (character === brackets.at(-1)) depth -= 1;
+        else if (character === brackets[0]) depth += 1;
+      }
     }
-  }
+  });
 }
 
 /**
@@ -43,21 +45,29 @@ export function readArithmetic(reader: Reader): void {
   // Within $(...), Bash 4.4 takes a shift for a heredoc.
   const ambiguous = reader.nesting === "script" ? /\s#/y : /\s#|<</y;
   source.forbid(IN_ARITHMETIC, () => readGroup(reader, "()", ambiguous));
-  if (!source.take(/\)/y)) source.doubt("a (( that is not arithmetic (write it with a space)");
+  if (!source.take(/\)/y)) source.refuseRest("a (( that is not arithmetic (write it with a space)");
 }
 
 /**
  * Reads what starts with a backslash, a backtick or `$`.
  *
  * @param reader - The list that it is in.
- * @param word - The word so far, which takes on an escaped character.
+ * @param word - The word so far, which takes on an escaped character, or `UNKNOWN`.
  * @param quoting - What surrounds it.
  */
 export function readExpansion(reader: Reader, word: Word, quoting: Quoting): void {
   const { source } = reader;
   const escaped = source.skip(/\\.?/sy, "follows a backslash, which would escape its quoting");
-  if (escaped !== undefined) word.text += escaped.slice(1);
-  else if (source.peek(/\$(\(?\\\n|\{[\s|])/y)) source.doubt("an unusual form of $");
+  if (escaped !== undefined) {
+    // In $'...', an escape may be the number of any character. Double quotes keep most backslashes.
+    const isKept = quoting === "quoted" && !/[$`"\\\n]$/.test(escaped);
+    const text = isKept ? escaped : escaped.slice(1).replace("\n", "");
+    addLiteral(word, quoting === "ansi-c" ? UNKNOWN : text);
+    return;
+  }
+  addLiteral(word, UNKNOWN);
+  word.splits ||= quoting === "bare" || source.peek(/\$(@|\{!?\w*\[?@)/y) !== undefined;
+  if (source.peek(/\$(\(?\\\n|\{[\s|])/y)) source.refuseRest("an unusual form of $");
   else if (source.take(/\$\(\(/y)) readArithmetic(reader);
   else if (source.take(/\$\(/y)) reader.readSubstitution(quoting === "heredoc");
   else if (source.take(/\$\[/y)) source.forbid(IN_ARITHMETIC, () => readGroup(reader, "[]", /#/y));
@@ -68,6 +78,6 @@ export function readExpansion(reader: Reader, word: Word, quoting: Quoting): voi
       readGroup(reader, "}", ambiguous, quoting),
     );
   } else if (!source.skip(/`([^`\\]|\\.)*`?/sy, "is in backticks: write $(...) instead")) {
-    source.skip(/\$[$\0]?/y, "follows a $: write \\\\$ for a dollar sign");
+    source.skip(/\$([$\0\d]|\w*)/y, "follows a $: write \\\\$ for a dollar sign");
   }
 }

@@ -1,6 +1,7 @@
 import { readExpansion } from "./expansion.js";
 import type { Reader } from "./reader.js";
-import { emptyWord, SLOT, type Source } from "./source.js";
+import { SLOT, type Source } from "./source.js";
+import { emptyWord } from "./syntax-tree.js";
 
 /** A heredoc whose body has not been read yet. */
 export interface Heredoc {
@@ -10,10 +11,10 @@ export interface Heredoc {
   readonly stripsTabs: boolean;
 }
 
-/** The delimiters that are followed: plain, after a backslash, or wholly in quotes. */
+/** The delimiters that the reader understands: plain, after a backslash, or wholly in quotes. */
 const DELIMITER = /(\\?[\w.+@%!^,~-]+|'[^'\n\0]+'|"[^"\n\0$`\\]+")(?=[ \t\n;&|<>)]|$)/y;
 
-/** Expands to nothing, so it parts a value from a variable's name, a delimiter or a stripped tab. */
+/** Expands to nothing, so it separates a value from a variable's name, a delimiter or a stripped tab. */
 const NOTHING = "${0:0:0}";
 
 /**
@@ -34,7 +35,7 @@ export function readHeredocStart(reader: Reader, stripsTabs: boolean): void {
   // Within $(...), Bash 4.4 follows only one heredoc a line.
   const crowded = reader.nesting === "substitution" && reader.heredocs.length > 0;
   if (word === undefined || crowded || reader.nesting === "heredoc") {
-    reader.source.doubt("a nested heredoc, or one whose delimiter is not a plain word");
+    reader.source.refuseRest("a nested heredoc, or one whose delimiter is not a plain word");
     return;
   }
   const delimiter = word.replace(/^\\|^(['"])(.*)\1$/s, "$2");
@@ -65,11 +66,11 @@ function afterDelimiter(reader: Reader, heredoc: Heredoc, line: string): string 
  */
 function fillQuotedLine(reader: Reader, heredoc: Heredoc, line: string): void {
   const source: Source = reader.source;
-  const first = source.wordings.length;
+  const first = source.replacements.length;
   const text = (heredoc.stripsTabs ? line.replace(/^\t+/, "") : line).replaceAll(SLOT, () =>
-    source.fill((value) => source.unmarked(value)),
+    source.fill((value) => source.checkHeredocBytes(value)),
   );
-  if (source.wordings.length === first) return;
+  if (source.replacements.length === first) return;
   const advice = ": leave the delimiter unquoted, or use option input";
   if (text.split("\n").some((part) => afterDelimiter(reader, heredoc, part) !== undefined)) {
     source.refuse(`would end its quoted heredoc${advice}`, first);
@@ -83,7 +84,7 @@ function fillQuotedLine(reader: Reader, heredoc: Heredoc, line: string): void {
 }
 
 /**
- * Words the values of an unquoted heredoc.
+ * Escapes the values of an unquoted heredoc.
  *
  * @param reader - The list that the heredoc is in. Its source ends where the body does.
  */
@@ -98,7 +99,7 @@ function readExpandingBody(reader: Reader): void {
         (value) =>
           slot +
           source
-            .unmarked(value)
+            .checkHeredocBytes(value)
             .replace(/[\\$`]/g, "\\$&")
             .replace(NEEDS_NOTHING, () => NOTHING),
       );
@@ -132,5 +133,5 @@ export function readHeredocBody(reader: Reader, heredoc: Heredoc): void {
     source.text = text;
   }
   source.position = next;
-  if (rest) source.doubt("a line that starts with its heredoc's delimiter");
+  if (rest) source.refuseRest("a line that starts with its heredoc's delimiter");
 }

@@ -1,12 +1,19 @@
-import { CommandCheck } from "./command-check.js";
 import { readArithmetic } from "./expansion.js";
+import { Grammar } from "./grammar.js";
 import { type Heredoc, readHeredocBody, readHeredocStart } from "./heredoc.js";
 import { readQuoted } from "./quotes.js";
-import { emptyWord, type Source } from "./source.js";
-import { BLANKS, readWord, skipComment } from "./word.js";
+import type { Source } from "./source.js";
+import { emptyWord } from "./syntax-tree.js";
+import { BLANKS, readArray, readWord, skipComment } from "./word.js";
 
 /** Where a list of commands stands: at the top, in `$(...)`, or in a `$(...)` within a heredoc. */
 export type Nesting = "script" | "substitution" | "heredoc";
+
+/** The descriptor, or the `{variable}` for one, that a redirection may start with. */
+const DESCRIPTOR: RegExp = /^(\d+|\{\w+(\[.*\])?\})$/s;
+
+/** File names for which Bash opens a network connection itself. */
+const NETWORK_PATH: RegExp = /^\0*\/dev\/(tcp|udp)\//;
 
 /** Follows one list of commands, far enough to know how Bash reads the place of each value. */
 export class Reader {
@@ -14,7 +21,7 @@ export class Reader {
   readonly nesting: Nesting;
   /** The heredocs whose bodies start on the next line. */
   readonly heredocs: Heredoc[] = [];
-  readonly #check: CommandCheck;
+  readonly #grammar: Grammar;
   #depth = 0;
 
   /**
@@ -26,7 +33,7 @@ export class Reader {
   constructor(source: Source, nesting: Nesting) {
     this.source = source;
     this.nesting = nesting;
-    this.#check = new CommandCheck(source, nesting !== "script");
+    this.#grammar = new Grammar(source, nesting !== "script");
   }
 
   /**
@@ -37,8 +44,9 @@ export class Reader {
   readSubstitution(inHeredoc: boolean): void {
     const nesting = inHeredoc || this.nesting === "heredoc" ? "heredoc" : "substitution";
     const inner = new Reader(this.source, nesting);
-    inner.readCommands();
-    if (inner.heredocs.length > 0) this.source.doubt("a heredoc whose body is outside its $(...)");
+    this.source.nest(() => inner.readCommands());
+    if (inner.heredocs.length > 0)
+      this.source.refuseRest("a heredoc whose body is outside its $(...)");
   }
 
   /**
@@ -55,13 +63,25 @@ export class Reader {
     const { source } = this;
     while (!source.done && (this.#depth >= 0 || this.nesting === "script")) {
       if (source.take(BLANKS)) continue;
-      if (source.peek(/[<>&(]+(\\\n)+[<>&(-]/y)) source.doubt("an operator split over two lines");
+      if (source.peek(/[<>&(]+(\\\n)+[<>&(-]/y))
+        source.refuseRest("an operator split over two lines");
       // In `[[ x =~ (a|#b) ]]`, Bash sees no comment.
-      else if (this.#check.inConditional && source.peek(/#|<</y)) source.doubt("# or << in [[ ]]");
-      else if (source.take(/\(\(/y)) readArithmetic(this);
-      else if (!(skipComment(source) || this.#readRedirection() || this.#readSeparator())) {
-        this.#check.add(readWord(this));
+      else if (this.#grammar.inConditional && source.peek(/#|<</y))
+        source.refuseRest("# or << in [[ ]]");
+      else if (source.take(/\(\(/y)) {
+        readArithmetic(this);
+        this.#grammar.addArithmetic();
+      } else if (!(skipComment(source) || this.#readRedirection() || this.#readSeparator())) {
+        this.#readWords();
       }
+    }
+  }
+
+  /** Reads one word, or the several of an interpolated array. */
+  #readWords(): void {
+    for (const word of readArray(this) ?? [readWord(this)]) {
+      const startsRedirection = DESCRIPTOR.test(word.raw) && this.source.peek(/(\\\n)*[<>]/y);
+      if (!startsRedirection) this.#grammar.addWord(word);
     }
   }
 
@@ -74,11 +94,18 @@ export class Reader {
     const { source } = this;
     const operator = source.take(/<<[<-]?|&>>?|[<>]&|<>|>[>|]|[<>](?!\()/y);
     if (operator === undefined) return false;
+    this.#grammar.addRedirection();
     source.take(BLANKS);
     if (/^<<-?$/.test(operator)) readHeredocStart(this, operator === "<<-");
     else if (operator.endsWith("&")) {
       source.forbid(`follows ${operator}, where Bash expands it twice`, () => readWord(this));
-    } else readWord(this, "target");
+    } else {
+      const target = readWord(this);
+      const isFile = operator !== "<<<" && !this.#grammar.inConditional;
+      if (isFile && NETWORK_PATH.test(target.text) && !NETWORK_PATH.test(target.literal)) {
+        source.refuseWord(target, "would make its redirection a network connection");
+      }
+    }
     return true;
   }
 
@@ -90,7 +117,7 @@ export class Reader {
   #readSeparator(): boolean {
     const separator = this.source.take(/[\n;&|()]/y);
     if (separator === undefined) return false;
-    this.#check.end(separator);
+    this.#grammar.addSeparator(separator);
     if (separator === "(") this.#depth += 1;
     if (separator === ")") this.#depth -= 1;
     if (separator === "\n") {

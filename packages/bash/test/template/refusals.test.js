@@ -1,6 +1,6 @@
-import { ConfigurationError, SessionScript } from "@shell-next/core";
+import { argv, ConfigurationError, SessionScript } from "@shell-next/core";
 import { describe, expect, test } from "vitest";
-import { script } from "../../src/template/script.js";
+import { quote, script } from "../../src/template/script.js";
 import { fill } from "./support/templates.js";
 
 const SUBSCRIPT = "a[$(touch ran)]";
@@ -97,6 +97,14 @@ test.each([
   ["x=§", ["a"], "is an array"],
   ["cat <<< §", ["a"], "is an array"],
   ["cat <<E\n§\nE", ["a"], "is an array"],
+  ["cat <§", "/dev/tcp/localhost/1", "network connection"],
+  ["echo >$root/dev/§", "udp/localhost/1", "network connection"],
+  ["$tool §", "a b", "named by an expansion"],
+  ["hash §", ["-p", "/bin/false", "ls"], "is given to hash"],
+  ["printf §", ["-v", "PATH", "x"], "is given to printf"],
+  ["BASH_ALIASES[ls]=§", "rm", "must be a number"],
+  ["PROMPT_COMMAND=§", "rm", "must be a number"],
+  ["declare -a §", "a b", "as an array"],
   ["echo §", undefined, "a string or a number"],
   ["echo §", "a\0b", "NUL"],
   ["echo \0 §", "a", "NUL"],
@@ -126,3 +134,44 @@ test.each(["echo '§", 'echo "§', "echo $(echo §", "cat <<E\n§", "a=(§", "ec
   "%j, which is unfinished, is left for Bash to judge",
   (code) => expect(fill(code, "value")).toContain("value"),
 );
+
+test.each([
+  ["RANDOM=§; OPTIND=§", 42, "1"],
+  ["export ENV=§ BASH_ENV=§ §", "production", "/my env.sh", "UID=5"],
+  ["$SUDO apt-get install §", ["nginx=1.2", "-y"]],
+  ['"$BIN"§ --version', "my tool"],
+  ["exec 3<>/dev/tcp/§/§; cat <<<§", "localhost", 80, "/dev/tcp/a/1"],
+  ["read -r § § <<<§; unset §; wait §", "a", ["b", "c"], "$x", "a", "%1"],
+  ["compgen -c §; jobs -p §; hash §; command", "gi", "%1", "my tool"],
+  ['local path="$dir/§"; declare -a §', "file (1)", "list"],
+  ["[ § = § ]", "-v", "a b"],
+  ["§>out", ["echo", 2]],
+])("%j takes values that cannot be evaluated", (code, ...values) => {
+  expect(fill(code, ...values)).toContain(quote(String([values.at(-1)].flat().at(-1))).slice(1));
+});
+
+test.each(["$(", '"$(', "¤{x:-", "<(", "a=(", "$((", "$["])("%j nests only so deep", (opening) => {
+  expect(() => fill(`${opening.repeat(5000)}§`, "a")).toThrow(ConfigurationError);
+  expect(() => fill(`${opening.repeat(5000)}§`, "a")).toThrow("limit of 100 levels");
+});
+
+test("the limit counts depth, not number", () => {
+  expect(fill(`${"$(".repeat(100)}§${")".repeat(100)}${" $(a)".repeat(200)}`, "v")).toContain(
+    "'v'",
+  );
+});
+
+test("a fragment's values are checked where they land", () => {
+  const inner = script`${SUBSCRIPT}`;
+  expect(() => script`let ${inner}`).toThrow(/^A value in template value 1 is given to let/);
+  expect(() => script`${script`let`} ${SUBSCRIPT}`).toThrow(/^Template value 2 is given to let/);
+  expect(() => script`${argv`let ${SUBSCRIPT}`}`).toThrow("is given to let");
+  expect(() => script`${script`true # note`} ${inner}`).toThrow("is in a comment");
+  expect(() => script`echo $((${inner}))`).toThrow("is in arithmetic");
+  expect(script`${script`echo "`}${"$x"}"`.text).toBe(`echo ""'$x'""`);
+});
+
+test("quote refuses what no word can hold", () => {
+  expect(() => quote("a\0")).toThrow("NUL");
+  expect(() => quote(undefined)).toThrow(ConfigurationError);
+});

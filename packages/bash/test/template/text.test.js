@@ -1,7 +1,9 @@
+import { argv } from "@shell-next/core";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { needs, tools } from "../../../../scripts/test/tools.js";
-import { fill, runAll } from "./support/templates.js";
+import { quote } from "../../src/index.js";
+import { fill, make, runAll } from "./support/templates.js";
 
 const SEED = Number(process.env.SHELL_NEXT_SEED ?? 1);
 const RUNS = 600;
@@ -67,6 +69,9 @@ const DECOYS = [
   "[[ a < b && ( -n '#' || 1 -eq 1 ) ]]",
 ];
 
+/** Each runs a fragment, most of them in another shell. */
+const SECOND_SHELLS = ["§", 'bash -c "§"', "bash -c '§'", "bash <<END\n§\nEND", 'bash <<<"§"'];
+
 const sample = fc.record({
   value,
   place: fc.constantFrom(...PLACES),
@@ -110,6 +115,41 @@ for (const name of ["bash", "bash44", "bash53"]) {
       expect(wrong.filter((_, index) => controls[index] === "<v>").slice(0, 5)).toEqual([]);
       expect(files).toEqual([]);
       expect(cases.length - wrong.length).toBeGreaterThan(RUNS * 0.75);
+    });
+
+    test("a fragment's values stay text, at any depth and in any wrapper", () => {
+      const texts = [];
+      const expected = [];
+      for (const item of fc.sample(sample, { seed: SEED + 1, numRuns: RUNS / 2 })) {
+        // The same as writing it all in one template, which the test above runs.
+        const [whole] = render(item);
+        if (whole === undefined) continue;
+        const values = Array(item.place.split("§").length - 1).fill(item.value);
+        const nested = item.wrappers.reduce(
+          (inner, [wrapper, decoy]) =>
+            make(
+              wrapper.replace("¶", () => `${decoy}\n§`),
+              inner,
+            ),
+          make(item.place, ...values),
+        );
+        expect(nested.text).toBe(whole.text);
+        // In quotes or a heredoc, it is text that another shell can run.
+        const fragment = [make("printf '<%s>' §", item.value), argv`printf <%s> ${item.value}`];
+        const code = SECOND_SHELLS[texts.length % SECOND_SHELLS.length];
+        if (code.includes("<<") && ["\x01", "\x7f"].some((it) => item.value.includes(it))) continue;
+        texts.push(fill(code, fragment[texts.length % 2]));
+        expected.push(`<${item.value}>`);
+      }
+      expect(texts.length).toBeGreaterThan(RUNS / 4);
+      expect(runAll(tools[name], texts)).toEqual({ outputs: expected, files: [] });
+    });
+
+    test("quote makes one exact word", () => {
+      const values = fc.sample(value, { seed: SEED, numRuns: 100 });
+      const texts = values.map((text) => `printf '<%s>' ${quote(text)}`);
+      const outputs = values.map((text) => `<${text}>`);
+      expect(runAll(tools[name], texts)).toEqual({ outputs, files: [] });
     });
 
     test("an array is one word for each item", () => {

@@ -12,6 +12,10 @@ export interface ScriptTraits {
 const GLOBBING: RegExp =
   /^(?:(?:cd|chdir|copy|del|dir|erase|for|move|pushd|ren|rename|type)|if\s.*\bexist)\b/is;
 
+/** cmd's own commands whose arguments are paths and switches. */
+const TAKES_PATHS: RegExp =
+  /^(?:cd|chdir|copy|del|dir|erase|md|mkdir|mklink|move|pushd|rd|ren|rename|rmdir|type)(?![\w-]|\.(?:exe|com))/i;
+
 /** A line on which another cmd.exe parses part of the text, perhaps without its quotes. */
 const NESTED_SHELL: RegExp = /\b(?:cmd(?:\.exe)?|comspec%)"?\s*\/|(?:^|\bfor\s+\/f\b.*\()\s*['`]/is;
 
@@ -40,6 +44,16 @@ export function findTraits(source: string): ScriptTraits {
  */
 export function isFreeText({ command }: Position): boolean {
   return /^(?:echo[\s(.:]|set\s)/i.test(command) && !/[<>]\s*(?:"[^"]*"|[^\s"])*$/.test(command);
+}
+
+/**
+ * Tells whether a value is a path, or part of one, for one of cmd's own commands.
+ *
+ * @param position - Where it stands.
+ * @returns Whether it is.
+ */
+export function isPath({ command }: Position): boolean {
+  return TAKES_PATHS.test(command);
 }
 
 /**
@@ -94,5 +108,10 @@ export function findHazard(
     return "delayed expansion would change it";
   }
   if (GLOBBING.test(command) && /[*?<>]/.test(value)) return "cmd would expand its wildcard";
+  // A leading / could be meant as a switch or as the root, and a wrong guess deletes the wrong files.
+  const startsWord = position.quoted ? /\s"$/.test(command) : /\s$/.test(command);
+  if (isPath(position) && startsWord && /^\/(?!\/)/.test(value)) {
+    return "its / would start a switch: write switches in the literal text, and start a path with \\";
+  }
   return findBuiltinHazard(value, position);
 }

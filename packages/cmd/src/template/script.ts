@@ -1,7 +1,14 @@
-import { ConfigurationError, SessionScript, type TemplateValue } from "@shell-next/core";
-import { readTemplate } from "@shell-next/core/driver";
+import { ConfigurationError, type SessionScript, type TemplateValue } from "@shell-next/core";
+import {
+  buildScript,
+  checkText,
+  checkWords,
+  type Template,
+  type TemplateLanguage,
+  type Words,
+} from "@shell-next/core/internal";
 import { escapeSpecials } from "../syntax/escape.js";
-import { findHazard, findTraits, isFreeText } from "./hazards.js";
+import { findHazard, findTraits, isFreeText, isPath } from "./hazards.js";
 import { findPositions, type Position } from "./positions.js";
 
 /** A word that needs no quotes, unless it is one of the words that steer `if` and `for`. */
@@ -34,7 +41,8 @@ function splitBackslashes(text: string): [string, string] {
  */
 function place(before: string, value: string, position: Position): string | undefined {
   const { command, after } = position;
-  const text = value.replaceAll("%", "%%");
+  // To cmd's own commands a / starts a switch anywhere, and a \ is the same separator.
+  const text = (isPath(position) ? value.replaceAll("/", "\\") : value).replaceAll("%", "%%");
   if (position.quoted) {
     // A program reads backslashes before a quote in pairs.
     const doubled = after.startsWith('"') && !BUILTIN.test(command);
@@ -47,7 +55,11 @@ function place(before: string, value: string, position: Position): string | unde
     return before + (redirected ? escaped.replace(/\d$/, "^$&") : escaped);
   }
   const touching = /^\\*["\0]/.test(after);
-  const safe = command !== "" && !redirected && !(touching && value.endsWith("\\"));
+  // Outside quotes, copy joins files at a +, and call ends its file's name at a /.
+  const isSyntax = /^copy\b/i.test(command)
+    ? /\+/.test(text)
+    : /^call\s+$/i.test(command) && /\//.test(text);
+  const safe = command !== "" && !redirected && !isSyntax && !(touching && text.endsWith("\\"));
   if (safe && PLAIN.test(value)) return before + text;
   if (touching || /["\0]\\*$/.test(command)) return undefined;
   // No backslash may stand just before either quote, where a program would take it for an escape.
@@ -57,27 +69,21 @@ function place(before: string, value: string, position: Position): string | unde
 }
 
 /**
- * Makes a batch script from a template, in which a value stays text. Bare, it is one argument, or
- * exact text after `echo` and `set`; in quotes, it is part of the quoted text.
+ * Writes a template's values into its text.
  *
- * @param strings - The literal parts.
- * @param interpolated - The values. An array is several arguments, outside quotes.
- * @returns The script.
- * @throws {ConfigurationError} When cmd offers no way to keep a value as text where it stands.
+ * @param template - The checked template.
+ * @returns The script's text.
  */
-export function script(
-  strings: TemplateStringsArray,
-  ...interpolated: TemplateValue[]
-): SessionScript {
-  const { parts, values } = readTemplate(strings, interpolated);
-  const traits = findTraits(new SessionScript(parts.join(" ")).text);
+function write(template: Template): string {
+  const { parts, values, labels } = template;
+  const traits = findTraits(parts.join(" "));
   const pieces = findPositions(parts).map((position, index) => {
     const refuse = (cause: string): never => {
       throw new ConfigurationError(
-        `Template value ${index + 1} cannot stay text in cmd: ${cause}. A ProcessCommand or setEnv takes it as it is`,
+        `${labels[index]} cannot stay text in cmd: ${cause}. A ProcessCommand or setEnv takes it as it is`,
       );
     };
-    const value = values[index] as string | readonly string[];
+    const value = values[index] as Words;
     if (position.captured) refuse("it follows a ^, or a % reference would take it in");
     if (typeof value !== "string" && position.quoted) refuse("it is an array inside quotes");
     const words = [value].flat().map((word, nth) => {
@@ -90,5 +96,41 @@ export function script(
     });
     return words.length > 0 ? words.join("") : parts[index];
   });
-  return new SessionScript(pieces.join("") + parts.at(-1));
+  return pieces.join("") + parts.at(-1);
+}
+
+/** cmd's rules for templates. */
+const CMD: TemplateLanguage<Words> = {
+  name: "cmd",
+  checkValue: checkWords,
+  readPlain: ({ text }) => text.replace(/^\ufeff/, ""),
+  findQuoted: (parts) => findPositions(parts).map(({ quoted }) => quoted),
+  write,
+};
+
+/**
+ * Makes a batch script from a template, in which a value stays text. Bare, it is one argument, or
+ * exact text after `echo` and `set`; in quotes, it is part of the quoted text.
+ *
+ * @param strings - The literal parts.
+ * @param values - The values. An array is several arguments, outside quotes. Another `script` or an
+ * `argv` is code outside quotes, and its own values stay text.
+ * @returns The script.
+ * @throws {ConfigurationError} When cmd offers no way to keep a value as text where it stands.
+ */
+export function script(strings: TemplateStringsArray, ...values: TemplateValue[]): SessionScript {
+  return buildScript(CMD, strings, values);
+}
+
+/**
+ * Quotes text as one argument of a program, for a line of a script that cmd parses once. Unlike
+ * `script`, it cannot see a `call`, a pipe or delayed expansion, which parse the line again.
+ *
+ * @param text - The text.
+ * @returns The argument, to be placed outside any other quotes.
+ * @throws {ConfigurationError} When it holds a `"` or a line break, which no quoting protects.
+ */
+export function quote(text: string): string {
+  const label = "The text to quote";
+  return write({ parts: ['"', '"'], values: [checkText(text, label)], labels: [label] });
 }

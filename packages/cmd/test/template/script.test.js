@@ -1,6 +1,7 @@
-import { readdirSync } from "node:fs";
-import { script } from "@shell-next/cmd";
-import { ConfigurationError } from "@shell-next/core";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { quote, script } from "@shell-next/cmd";
+import { argv, ConfigurationError, SessionScript } from "@shell-next/core";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { needs, windowsOnly } from "../../../../scripts/test/tools.js";
@@ -42,6 +43,14 @@ describe("the text that a value becomes", () => {
     ["set /a N=§", [-5], "set /a N=-5"],
     ["p § | more", ["a&b"], 'p "a&b" | more'],
     ["echo § || p", ["a&b"], "echo a^&b || p"],
+    ["copy § §", ["a+b", "c/d"], 'copy "a+b" c\\d'],
+    ['rmdir /s § "§"', ["dist/s/q", "//host/a b/"], 'rmdir /s dist\\s\\q "\\\\host\\a b\\"'],
+    ["del logs§", ["/q"], "del logs\\q"],
+    ["call § §", ["a/b.bat", "c/d"], 'call "a/b.bat" c/d'],
+    ["typescript §", ["/a+b"], "typescript /a+b"],
+    ["§ & echo §", [script`cd ${"a b"}`, script`${"a&b"}`], 'cd "a b" & echo a^&b'],
+    ['call § "§"', [argv`p ${"a b"}`, script`q ${"r"}`], 'call p "a b" "q r"'],
+    ["§§", [new SessionScript("\ufeffecho "), "a&b"], "echo a^&b"],
     ["call p §", ["a&b"], 'call p "a&b"'],
     ["cmd /c p §", ["a b"], 'cmd /c p "a b"'],
     ["setlocal EnableDelayedExpansion\np !V! §", ["a"], "setlocal EnableDelayedExpansion\np !V! a"],
@@ -82,6 +91,9 @@ describe("a value that could not stay text is refused", () => {
     ["setlocal enabledelayedexpansion\np !§!", "OS", /delayed/],
     ['del "§"', "*", /wildcard/],
     ["if exist § p", "a?", /wildcard/],
+    ["del §", "/q", /start a switch/],
+    ['rd "§"', "/s", /start a switch/],
+    ["§ | more", script`echo ${"a&b"}`, /^A value in template value 1 .* second cmd/],
     ["set /a N=§", "M=1", /evaluate/],
     ["set §=1", "/p V", /plain name/],
     ["echo.§", "\\..\\p.bat", /look for a program/],
@@ -93,6 +105,11 @@ describe("a value that could not stay text is refused", () => {
     expect(() => fill(text, value)).toThrow(cause);
     expect(() => fill(text, value)).toThrow(ConfigurationError);
   });
+});
+
+test("quote refuses what no quoting protects", () => {
+  expect(() => quote('a"b')).toThrow(/^The text to quote cannot stay text/);
+  expect(() => quote(1)).toThrow(ConfigurationError);
 });
 
 describe("in the real shell", needs("windows"), () => {
@@ -140,6 +157,30 @@ describe("in the real shell", needs("windows"), () => {
       expect(result.lines()).toEqual(taken.map((value) => `[${value}]`));
     },
   );
+
+  test("a value stays text in a fragment, in an argv and through quote", async () => {
+    const taken = accepted("p §").slice(0, 60);
+    const words = taken.map((value) => script`${value}`);
+    const lines = [
+      fill("if 1==1 (§)", script([`${print} `, ""], words)),
+      fill("§", argv`${process.execPath} ${PRINT_ARGUMENTS} ${taken}`),
+      `${print} ${taken.map(quote).join(" ")}`,
+    ];
+    const result = await runQuietly(lines.join("\n"));
+    expect(result.lines().map((line) => JSON.parse(line))).toEqual([taken, taken, taken]);
+  });
+
+  test("a value is one path to cmd's own commands", async () => {
+    const cwd = makeFolder({ a: "a", b: "b", "a+b": "both" });
+    mkdirSync(join(cwd, "dist/s/q"), { recursive: true });
+    mkdirSync(join(cwd, "logs"));
+    for (const name of ["q", "kept"]) writeFileSync(join(cwd, "logs", name), "");
+    const command = script`copy ${"a+b"} out\ndel ${"logs/q"}\nrmdir ${"dist/s/q"}`;
+    await (await openShell({ cwd })).run(command, { check: true });
+    expect(readFileSync(join(cwd, "out"), "utf8")).toBe("both");
+    expect(readdirSync(join(cwd, "logs"))).toEqual(["kept"]);
+    expect(readdirSync(join(cwd, "dist/s"))).toEqual([]);
+  });
 
   test.each(["set V=§", 'set "V=§"'])("%s keeps the value", async (line) => {
     const shell = await openShell();

@@ -12,6 +12,12 @@ const MAX_SCRIPT_BYTES: number = 64 * 1024 * 1024;
 /** Marks a validated command. It is registered so that every copy of core accepts the others'. */
 const COMMAND: unique symbol = Symbol.for("shell-next.command");
 
+/** Keys a script's link to the template that made it. Registered for the same reason. */
+export const ORIGIN: unique symbol = Symbol.for("shell-next.script-origin");
+
+/** The template of each script that one made. Kept apart, so that equal texts are equal scripts. */
+export const ORIGINS: WeakMap<SessionScript, object> = new WeakMap();
+
 /** Checks an argument list; made once, as it is on every command's path. */
 const checkArguments: Check<readonly string[]> = listOf(checkText);
 
@@ -44,6 +50,22 @@ export class ProcessCommand extends ValidatedCommand {
   }
 
   /**
+   * Writes the command as one would type it in a POSIX shell.
+   *
+   * @returns The words, in single quotes where they need any. No secret is masked.
+   */
+  override toString(): string {
+    return [this.executable, ...this.args]
+      .map((word, index) => {
+        // A first word with = would be an assignment.
+        const isPlain =
+          /^[\p{L}\p{N}_./:@%+=,-]+$/u.test(word) && (index > 0 || !word.includes("="));
+        return isPlain ? word : `'${word.replaceAll("'", "'\\''")}'`;
+      })
+      .join(" ");
+  }
+
+  /**
    * Shows the program and its arguments.
    *
    * @returns The description.
@@ -73,6 +95,20 @@ export class SessionScript extends ValidatedCommand {
     Object.freeze(this);
   }
 
+  /** The template that made the script, if one did. */
+  get [ORIGIN](): object | undefined {
+    return ORIGINS.get(this);
+  }
+
+  /**
+   * Gives the script's text.
+   *
+   * @returns All of it. No secret is masked.
+   */
+  override toString(): string {
+    return this.text;
+  }
+
   /**
    * Shows the start of the text.
    *
@@ -83,14 +119,21 @@ export class SessionScript extends ValidatedCommand {
   }
 }
 
+/**
+ * Tells a command from any other value.
+ *
+ * @param value - The value.
+ * @returns Whether some copy of core made it as a command.
+ */
+export function isCommand(value: unknown): value is Command {
+  return (value as Command | undefined)?.[COMMAND] === true;
+}
+
 /** Refuses a bare string, which could mean either kind of command. */
-export const checkCommand: Check<Command> = where(
-  "a ProcessCommand or a SessionScript",
-  (value: Command | undefined) => value?.[COMMAND] === true,
-);
+export const checkCommand: Check<Command> = where("a ProcessCommand or a SessionScript", isCommand);
 
 /**
- * Words a command for a message.
+ * Describes a command in a message.
  *
  * @param command - The command.
  * @param mask - Hides secrets, before quoting could disguise them.

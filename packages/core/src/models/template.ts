@@ -1,15 +1,29 @@
 import { ConfigurationError } from "../errors/families.js";
-import { ProcessCommand } from "./commands.js";
+import { type Command, isCommand } from "./commands.js";
 import { checkText, listOf, refuse } from "./validation.js";
 
-/** What may be interpolated into `argv` or `script`. An array is several words. */
-export type TemplateValue = string | number | bigint | readonly (string | number | bigint)[];
+/** One item that may be interpolated: text, a number, or a command that a template made. */
+type TemplateItem = string | number | bigint | Command;
 
-/** A tagged template, validated: `parts[i]` stands before `values[i]`, and one more part ends it. */
-export interface Template {
+/** What may be interpolated into `argv` or `script`. An array is several words. */
+export type TemplateValue = TemplateItem | readonly TemplateItem[];
+
+/** A checked value in a language that has only text: one word, or several. */
+export type Words = string | readonly string[];
+
+/** A tagged template, checked: `parts[i]` stands before `values[i]`, and one more part ends it. */
+export interface Template<Value = Words> {
   readonly parts: readonly string[];
-  readonly values: readonly (string | readonly string[])[];
+  readonly values: readonly Value[];
+  /** What a message calls each value, such as "Template value 2". */
+  readonly labels: readonly string[];
 }
+
+/**
+ * Finds the next escape in a template's source, and captures its character if JavaScript would
+ * only drop the backslash. `\${` and `$\{` are left alone, as they are the ways to write `${`.
+ */
+const ESCAPE: RegExp = /\\\$\{|\$\\\{|\\(?:[\\`bfnrtuvx0\n\u2028\u2029]|(.))/gsu;
 
 /**
  * Turns one interpolated value into text.
@@ -27,53 +41,53 @@ function checkWord(value: unknown, name: string): string {
 }
 
 /**
- * Validates the arguments of a template tag. Backslash escapes mean what they do in any template.
+ * Turns an interpolated value into words.
  *
- * @param strings - The literal parts.
- * @param values - The interpolated values.
- * @returns The parts, and the values as text.
- * @throws {ConfigurationError} When the tag was called as a function, or a part or value is not valid.
+ * @param value - Text, a number, an array of those, or a `ProcessCommand`.
+ * @param name - Where it stood, for the message.
+ * @returns One word, or a list of them for an array or a command.
+ * @throws {ConfigurationError} For any other value.
  */
-export function readTemplate(strings: TemplateStringsArray, values: readonly unknown[]): Template {
-  if (!Array.isArray(strings) || strings.length !== values.length + 1) {
-    throw new ConfigurationError("This is a template tag: write tag`...`, not tag(`...`)");
-  }
-  if (strings.includes(undefined)) {
-    throw new ConfigurationError("The template has an invalid escape: write a backslash as \\\\");
-  }
-  return {
-    parts: strings,
-    values: values.map((value, index) =>
-      (Array.isArray(value) ? listOf(checkWord) : checkWord)(value, `Template value ${index + 1}`),
-    ),
-  };
+export function checkWords(value: unknown, name: string): Words {
+  if (isCommand(value) && value.kind === "process") return [value.executable, ...value.args];
+  return (Array.isArray(value) ? listOf(checkWord) : checkWord)(value, name);
 }
 
 /**
- * Makes a `ProcessCommand` from a template. Whitespace separates arguments, and quotes in the literal
- * text group them. A value is never split or interpreted; it joins any text that it touches.
+ * Checks the literal text that a template tag was given.
  *
  * @param strings - The literal parts.
- * @param interpolated - The values. An array is several arguments, and must stand alone.
- * @returns The command.
- * @throws {ConfigurationError} For an open quote, an array inside a word, or no program.
+ * @param valueCount - How many values came with them.
+ * @throws {ConfigurationError} When the tag was called as a function, or the text holds a NUL or a
+ * backslash that would be lost.
  */
-export function argv(
-  strings: TemplateStringsArray,
-  ...interpolated: TemplateValue[]
-): ProcessCommand {
-  const { parts, values } = readTemplate(strings, interpolated);
-  // NUL is in no valid text, so it can hold each value's place while the words are found.
-  const source = parts.map((part) => checkText(part, "The template")).join("\0");
-  const pending = values.values();
-  const words = [...source.matchAll(/(?:[^\s"']+|"[^"]*"|'[^']*')+|\S/g)].flatMap(([word]) => {
-    if (word === "\0") return pending.next().value as string | string[];
-    if (/^["']$/.test(word)) throw new ConfigurationError(`The template has an unclosed ${word}`);
-    return word.replace(/(["'])(.*?)\1/gs, "$2").replaceAll("\0", () => {
-      const { value } = pending.next();
-      if (typeof value === "string") return value;
-      throw new ConfigurationError("An array must stand alone in argv, outside quotes");
-    });
-  });
-  return new ProcessCommand(words[0] as string, words.slice(1));
+export function checkLiteralText(strings: TemplateStringsArray, valueCount: number): void {
+  if (!Array.isArray(strings) || strings.length !== valueCount + 1) {
+    throw new ConfigurationError("This is a template tag: write tag`...`, not tag(`...`)");
+  }
+  for (const [index, part] of strings.entries()) {
+    if (part === undefined) {
+      throw new ConfigurationError("The template has an invalid escape: write a backslash as \\\\");
+    }
+    checkText(part, "The template");
+    // A program that builds the parts itself has no escapes, and may give no source text.
+    const source = strings.raw?.[index] ?? part;
+    if (source === part) continue;
+    for (const [, character] of source.matchAll(ESCAPE)) {
+      if (character === undefined) continue;
+      throw new ConfigurationError(
+        `The template has \\${character}, whose backslash JavaScript drops: write \\\\${character} to keep it, or ${character} alone`,
+      );
+    }
+  }
+}
+
+/**
+ * Names a value in a message.
+ *
+ * @param index - Its place among the tag's values, from 0.
+ * @returns The name.
+ */
+export function labelValue(index: number): string {
+  return `Template value ${index + 1}`;
 }

@@ -36,6 +36,13 @@ test.each([
   [() => argv`rm -f${["a"]}`, "must stand alone"],
   [() => argv`echo it's`, "unclosed '"],
   [() => argv`dir C:\users`, "invalid escape"],
+  [() => argv`grep a\.b`, "has \\., whose backslash JavaScript drops: write \\\\. to keep it"],
+  [() => argv`p ${1} \\\d`, "has \\d,"],
+  [() => argv`p "\""`, 'has \\",'],
+  [() => argv`p \$HOME`, "has \\$,"],
+  [() => argv`p a\ b`, "has \\ ,"],
+  [() => argv`p \😀`, "has \\😀,"],
+  [() => argv`sh -c ${new SessionScript("a")}`, "must be a string or a number"],
 ])("bad input is refused with its cause: %#", (make, message) => {
   expect(make).toThrow(ConfigurationError);
   expect(make).toThrow(message);
@@ -71,4 +78,25 @@ test("any value arrives as exactly one argument", () => {
     ]);
   });
   fc.assert(property, { seed: 4, numRuns: 300 });
+});
+
+test("escapes that mean something are kept, and so are parts that a program made", () => {
+  expect(
+    argv`p \\. \` \${a} $\{b} '\t\x41\u0042\n' a\
+b`.args,
+  ).toEqual(["\\.", "`", "${a}", "${b}", "\tAB\n", "ab"]);
+  const parts = ["p a\\.b"];
+  expect(argv(Object.assign(parts, { raw: parts })).args).toEqual(["a\\.b"]);
+});
+
+test("one argv is several arguments of another", () => {
+  expect(words(argv`nice ${argv`echo ${"a b"}`} c`)).toEqual(["nice", "echo", "a b", "c"]);
+});
+
+test("a command reads well as a string", () => {
+  expect(`${argv`git commit -m ${"it's $x"} --a=é ""`}`).toBe(
+    `git commit -m 'it'\\''s $x' --a=é ''`,
+  );
+  expect(String(argv`a=b c`)).toBe("'a=b' c");
+  expect(String(new SessionScript("a | b\n"))).toBe("a | b\n");
 });

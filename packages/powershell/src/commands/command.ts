@@ -17,7 +17,7 @@ import {
 } from "@shell-next/native";
 import { ask, type Reply } from "../session/protocol.js";
 import type { System, Watch } from "../system/system.js";
-import { BATCH_HAZARDS } from "../template/batch-hazard.js";
+import { barredPrograms } from "../template/unescaped-programs.js";
 import { wordOrder } from "./order.js";
 import { readExit } from "./status.js";
 import { ScriptTransport } from "./transport.js";
@@ -73,7 +73,7 @@ export class PowerShellCommand implements DialectCommand {
     // PowerShell drops a byte order mark from a file, but not from text.
     const words =
       command.kind === "script"
-        ? [command.text.replace(/^\ufeff/, ""), BATCH_HAZARDS.has(command) ? "no-batch" : ""]
+        ? [command.text.replace(/^\ufeff/, ""), barredPrograms(command)]
         : this.#system.wordProgram(this.#interpreter, command, this.#request);
     const keep = (planned: readonly string[]): void => {
       this.#words = planned;

@@ -8,10 +8,10 @@ import server from "../host/control/server.cs?raw";
 import wire from "../host/control/wire.cs?raw";
 import posix from "../host/processes/posix.cs?raw";
 import processRun from "../host/processes/process-run.cs?raw";
-import batchGuard from "../host/scripts/batch-guard.cs?raw";
 import copyRun from "../host/scripts/copy-run.cs?raw";
 import ends from "../host/scripts/ends.cs?raw";
 import pipelines from "../host/scripts/pipelines.cs?raw";
+import programGuard from "../host/scripts/program-guard.cs?raw";
 import scriptRun from "../host/scripts/script-run.cs?raw";
 import session from "../host/state/session.cs?raw";
 import snapshot from "../host/state/snapshot.cs?raw";
@@ -30,7 +30,7 @@ const SOURCES: readonly string[] = [
   wire,
   processRun,
   posix,
-  batchGuard,
+  programGuard,
   copyRun,
   ends,
   pipelines,

@@ -5,12 +5,15 @@
 export const SINGLE: string = "'\u2018-\u201b";
 export const DOUBLE: string = '"\u201c-\u201e';
 
+/** What ends a word in a command's arguments and in an expression alike, as a character class. */
+export const DELIMITERS: string = " \\t\\r\\n(){},;|&";
+
 /** What must be escaped in each kind of string. `@` could complete the end of a here-string. */
 const VERBATIM_SPECIAL: RegExp = new RegExp(`[${SINGLE}]`, "g");
 const EXPANDABLE_SPECIAL: RegExp = new RegExp(`[${DOUBLE}\`$@]`, "g");
 
 /**
- * Words text for the inside of a single-quoted string.
+ * Escapes text for the inside of a single-quoted string.
  *
  * @param text - Any text.
  * @returns The text with each quote doubled.
@@ -20,7 +23,7 @@ export function escapeVerbatim(text: string): string {
 }
 
 /**
- * Words text for the inside of a double-quoted string or here-string.
+ * Escapes text for the inside of a double-quoted string or here-string.
  *
  * @param text - Any text.
  * @returns One line that is never empty, so that it cannot join the text around it into syntax.
@@ -31,11 +34,11 @@ export function escapeExpandable(text: string): string {
 }
 
 /**
- * Words text as a string of its own.
+ * Makes text a string of its own.
  *
  * @param text - Any text.
  * @returns A single-quoted string.
  */
-export function quote(text: string): string {
+export function singleQuote(text: string): string {
   return `'${escapeVerbatim(text)}'`;
 }

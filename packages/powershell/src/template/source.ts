@@ -1,38 +1,37 @@
 import { ConfigurationError } from "@shell-next/core";
-import type { Template } from "@shell-next/core/driver";
+import type { Template } from "@shell-next/core/internal";
+import { textsIn, type Value } from "./values.js";
 
 /** Holds a value's place in the template's text. No valid script contains it. */
-export const HOLE: string = "\0";
+export const SLOT: string = "\0";
 
-/** A template's text, read from left to right, and the values that fill its holes. */
+/** A template's text, read from left to right, and the values that fill its slots. */
 export class Source {
+  /** For each value that has been placed, whether it stands in quotes. */
+  readonly inQuotes: boolean[] = [];
+  position = 0;
   readonly #text: string;
-  readonly #values: Template["values"];
-  #position = 0;
+  readonly #template: Template<Value>;
   #used = 0;
 
   /**
    * Starts at the beginning.
    *
-   * @param template - The validated template.
-   * @throws {ConfigurationError} When its own text holds a NUL.
+   * @param template - The checked template.
    */
-  constructor(template: Template) {
-    if (template.parts.some((part) => part.includes(HOLE))) {
-      throw new ConfigurationError("The template must not contain a NUL character");
-    }
-    this.#text = template.parts.join(HOLE);
-    this.#values = template.values;
+  constructor(template: Template<Value>) {
+    this.#text = template.parts.join(SLOT);
+    this.#template = template;
   }
 
   /** Whether every value has been placed, so that the rest needs no reading. */
   get filled(): boolean {
-    return this.#used === this.#values.length;
+    return this.#used === this.#template.values.length;
   }
 
   /** The text that has not been read. */
   get rest(): string {
-    return this.#text.slice(this.#position);
+    return this.#text.slice(this.position);
   }
 
   /**
@@ -42,7 +41,7 @@ export class Source {
    * @returns What it matches here, or an empty string.
    */
   peek(pattern: RegExp): string {
-    pattern.lastIndex = this.#position;
+    pattern.lastIndex = this.position;
     return pattern.exec(this.#text)?.[0] ?? "";
   }
 
@@ -54,19 +53,39 @@ export class Source {
    */
   take(pattern: RegExp): string {
     const text = this.peek(pattern);
-    this.#position += text.length;
+    this.position += text.length;
     return text;
   }
 
   /**
-   * Takes the next value, where an array may stand.
+   * Gives the text that has been read lately.
+   *
+   * @param start - An earlier position.
+   * @returns The text from there, with its slots.
+   */
+  since(start: number): string {
+    return this.#text.slice(start, this.position);
+  }
+
+  /**
+   * Looks at the values that come next.
+   *
+   * @param count - How many.
+   * @returns The values.
+   */
+  upcoming(count: number): Value[] {
+    return this.#template.values.slice(this.#used, this.#used + count);
+  }
+
+  /**
+   * Takes the next value.
    *
    * @returns The value.
    * @throws {ConfigurationError} For the one text that no quoting can protect.
    */
-  value(): string | readonly string[] {
-    const value = this.#values[this.#used] as string | readonly string[];
-    if ([value].flat().includes("--%")) {
+  takeValue(): Value {
+    const value = this.#template.values[this.#used] as Value;
+    if (textsIn(value).includes("--%")) {
       this.refuse("is --%, which PowerShell obeys even in quotes: use a ProcessCommand");
     }
     this.#used += 1;
@@ -74,19 +93,25 @@ export class Source {
   }
 
   /**
-   * Fills the holes in text that has been read.
+   * Fills the slots in text that has been read, where each value is part of a longer text.
    *
    * @param text - The text.
-   * @param word - Words each value.
+   * @param escapeText - Escapes each value.
+   * @param inQuotes - Whether the template itself has quotes around the text.
    * @returns The text with its values.
-   * @throws {ConfigurationError} When one is an array.
+   * @throws {ConfigurationError} When one has no text of its own.
    */
-  fill(text: string, word: (value: string) => string): string {
-    return text.replaceAll(HOLE, () => {
-      if (Array.isArray(this.#values[this.#used])) {
-        this.refuse("is an array, which must stand alone and outside quotes");
+  fill(text: string, escapeText: (value: string) => string, inQuotes: boolean = true): string {
+    return text.replaceAll(SLOT, () => {
+      const [next] = this.upcoming(1);
+      if (typeof next === "object") {
+        const kind = Array.isArray(next) ? "an array" : "null, an object or a command";
+        this.refuse(`is ${kind}, which must stand alone and outside quotes`);
       }
-      return word(this.value() as string);
+      this.inQuotes[this.#used] = inQuotes;
+      const value = this.takeValue();
+      if (typeof value === "boolean") return escapeText(value ? "True" : "False");
+      return escapeText(String(value));
     });
   }
 
@@ -96,10 +121,10 @@ export class Source {
    * @param text - Text that has been read.
    * @param place - What it is, for the message.
    * @returns The text.
-   * @throws {ConfigurationError} When it has a hole.
+   * @throws {ConfigurationError} When it has a slot.
    */
   literal(text: string, place: string): string {
-    return text.includes(HOLE) ? this.refuse(`stands ${place}, where it cannot be text`) : text;
+    return text.includes(SLOT) ? this.refuse(`stands ${place}, where it cannot be text`) : text;
   }
 
   /**
@@ -110,6 +135,6 @@ export class Source {
    * @throws {ConfigurationError} Always.
    */
   refuse(reason: string): never {
-    throw new ConfigurationError(`Template value ${this.#used + 1} ${reason}`);
+    throw new ConfigurationError(`${this.#template.labels[this.#used]} ${reason}`);
   }
 }

@@ -1,5 +1,5 @@
-import { DOUBLE, escapeExpandable, escapeVerbatim, quote, SINGLE } from "./quoting.js";
-import { HOLE, type Source } from "./source.js";
+import { DOUBLE, escapeExpandable, escapeVerbatim, SINGLE, singleQuote } from "./quoting.js";
+import { SLOT, type Source } from "./source.js";
 
 /** The start of a here-string of either kind, through the end of its line. */
 export const HERE_HEADER: RegExp = new RegExp(
@@ -89,9 +89,9 @@ export function readHereString(source: Source): string {
     return header + readExpandable(source, DOUBLE_HERE_END);
   }
   const body = source.take(SINGLE_HERE_BODY);
-  if (!body.includes(HOLE)) return header + body;
+  if (!body.includes(SLOT)) return header + body;
   if (!SINGLE_HERE_END.test(body)) source.refuse("stands in a here-string that is never closed");
-  return source.fill(quote(body.replace(SINGLE_HERE_END, "")), escapeVerbatim);
+  return source.fill(singleQuote(body.replace(SINGLE_HERE_END, "")), escapeVerbatim);
 }
 
 /**

@@ -1,5 +1,7 @@
-import { DOUBLE, escapeVerbatim, quote, SINGLE } from "./quoting.js";
-import { HOLE, type Source } from "./source.js";
+import { readBareValue, readIndex } from "./bare-values.js";
+import type { Mode } from "./modes.js";
+import { DELIMITERS, DOUBLE, SINGLE } from "./quoting.js";
+import type { Source } from "./source.js";
 import {
   HERE_HEADER,
   readEscape,
@@ -8,8 +10,14 @@ import {
   readSubexpression,
 } from "./strings.js";
 
-/** What ends a word in a command's arguments and in an expression alike, as a character class. */
-const DELIMITERS: string = " \\t\\r\\n(){},;|&";
+/** Where a word stands. */
+export interface WordPlace {
+  /** Whether it starts a statement, or an element of a pipeline. */
+  readonly first: boolean;
+  /** Whether it starts an entry of a hash table. */
+  readonly isKey: boolean;
+  readonly mode: Mode;
+}
 
 /** An opening bracket of any kind that holds code. */
 export const BRACKET: RegExp = /[@$]?\(|@?\{/y;
@@ -23,19 +31,6 @@ const OPERATOR: RegExp =
 
 /** The same in a hash table, where a key may come first. */
 const KEY: RegExp = /\w+=/y;
-
-/** A value that is a whole word, or all of an index. */
-const LONE_VALUE: RegExp = new RegExp(`\\0(?![^${DELIMITERS}])`, "y");
-const INDEX: RegExp = /(?<=[\w\])])\[\0\]/y;
-
-/** A value that is assigned, looped over or bound with `-Name:`, and so must be one expression. */
-const OPERAND: RegExp = /(?<=[\w\]]=|\$[\w:.]+ *\+?= *|\$\w+ +in +|\w:|\])\0/y;
-
-/** A word of values and of characters that mean nothing to PowerShell in an argument. */
-const JOINED_WORD: RegExp = new RegExp(
-  `(?!@)[\\p{L}\\p{N}_./\\\\:=@%\\0-]+(?![^${DELIMITERS}]|\\()`,
-  "uy",
-);
 
 /**
  * Text that is a comment, a here-string or verbatim in one of PowerShell's parsing modes but not in
@@ -52,27 +47,6 @@ const SIMPLE_SUBEXPRESSION: RegExp = new RegExp(
 );
 
 /**
- * Reads a value that stands outside quotes, with any plain text that it touches.
- *
- * @param source - The template, where an operand may start.
- * @param first - Whether a command's name may stand here.
- * @returns Its text, which is empty if no such value comes next.
- * @throws {ConfigurationError} When the word looks meant to be run, but would only be printed.
- */
-function readBareValue(source: Source, first: boolean): string {
-  const isOperand = first || source.peek(OPERAND);
-  if (source.take(LONE_VALUE)) {
-    const value = source.value();
-    if (typeof value === "string") return quote(value);
-    // A program's arguments are not made an array, as PowerShell would expand its items' wildcards.
-    return isOperand ? `@(${value.map(quote).join(", ")})` : value.map(quote).join(" ");
-  }
-  if (!source.peek(JOINED_WORD).includes(HOLE)) return "";
-  if (first) source.refuse("is part of a command's name: put & before it, or quotes around it");
-  return source.fill(quote(source.take(JOINED_WORD)), escapeVerbatim);
-}
-
-/**
  * Reads one piece of a word that is not a bare value.
  *
  * @param source - The template, inside a word.
@@ -87,7 +61,7 @@ function readPiece(source: Source): string {
   }
   return (
     subexpression ||
-    source.fill(source.take(INDEX), quote) ||
+    readIndex(source) ||
     readEscape(source) ||
     readQuoted(source) ||
     source.take(/\$\$|./sy)
@@ -98,19 +72,19 @@ function readPiece(source: Source): string {
  * Reads a word: everything up to the next space, bracket or separator outside quotes.
  *
  * @param source - The template, at a word's first character.
- * @param first - Whether the word starts a statement, or an element of a pipeline.
- * @param inTable - Whether it stands directly in a hash table.
+ * @param place - Where the word stands.
  * @returns The word, with its values.
  */
-export function readWord(source: Source, first: boolean, inTable: boolean): string {
-  let text = source.take(inTable && first && source.peek(KEY) ? KEY : OPERATOR);
+export function readWord(source: Source, place: WordPlace): string {
+  const { first, isKey, mode } = place;
+  let text = source.take(isKey && source.peek(KEY) ? KEY : OPERATOR);
   // Among a command's arguments, an assignment or a cast is only the start of a word.
   if (first || /^$|>$/.test(text)) {
     // An operand that opens with a bracket is ordinary code, which the caller reads on.
     if (source.peek(BRACKET)) return text;
     if (source.peek(HERE_HEADER)) return text + readHereString(source);
   }
-  text += readBareValue(source, first && !text);
+  text += readBareValue(source, mode, first && !text);
   while (!source.filled && source.peek(WORD_CHARACTER)) text += readPiece(source);
   return text;
 }

@@ -1,5 +1,5 @@
 import { ConfigurationError } from "@shell-next/core";
-import { script } from "@shell-next/powershell";
+import { quote, script } from "@shell-next/powershell";
 import { expect, test } from "vitest";
 import { fill } from "../support/templates.js";
 
@@ -51,4 +51,28 @@ test("the text reads as one would write it, and is untouched after the last valu
   expect(script`Copy-Item ${"it's"} ${"C:\\a b"}\\c --% a#'`.text).toBe(
     "Copy-Item 'it''s' 'C:\\a b\\c' --% a#'",
   );
+});
+
+const cycle = {};
+cycle.self = [cycle];
+
+test.for([
+  ["a §", undefined, "a string or a number"],
+  ["a §", Number.NaN, "not NaN"],
+  ["a §", new Date(), "a plain object"],
+  ["a §", { when: new Map() }, "Template value 1.when must be"],
+  ["a §", () => {}, "not this function"],
+  ["a §", cycle, "holds itself"],
+  ["a §", { "b; c": 1 }, "no parameter's name"],
+  ["a §", { b: ["--%"] }, "--%"],
+  ['a "§/b"', null, "must stand alone"],
+  ["a §/b", {}, "must stand alone"],
+  [`${"(".repeat(5000)}§`, 1, "limit of 100 levels"],
+])("bad value %#", ([code, value, reason]) => {
+  expect(() => fill(code, value)).toThrow(ConfigurationError);
+  expect(() => fill(code, value)).toThrow(reason);
+});
+
+test("quote refuses what no string can hold", () => {
+  expect(() => quote("a\0")).toThrow(ConfigurationError);
 });

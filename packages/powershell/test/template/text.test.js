@@ -1,4 +1,5 @@
-import { script } from "@shell-next/powershell";
+import { argv } from "@shell-next/core";
+import { quote, script } from "@shell-next/powershell";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { needs } from "../../../../scripts/test/tools.js";
@@ -78,6 +79,37 @@ describe("a template's value", needs("pwsh"), () => {
     });
   });
 
+  test("stays text in a fragment, wherever that is spliced", async () => {
+    const WRAPPERS = [
+      "§",
+      "& { § }",
+      "if ($true) {\n§\n}",
+      'Invoke-Expression "§"',
+      "iex @'\n§\n'@",
+    ];
+    const wrappers = fc.array(fc.constantFrom(...WRAPPERS), { minLength: 1, maxLength: 3 });
+    const staysText = async ([code, expected], wrapping, value) => {
+      const inner = fill(code, ...Array(code.split("§").length - 1).fill(value));
+      const result = await session.run(wrapping.reduce((it, wrapper) => fill(wrapper, it), inner));
+      expect(result.stderrStr()).toBe("");
+      expect(shown(result)).toEqual([[expected.replaceAll("§", () => value)]]);
+    };
+    await fc.assert(fc.asyncProperty(fc.constantFrom(...POSITIONS), wrappers, values, staysText), {
+      seed: 7,
+      numRuns: 200,
+    });
+  });
+
+  test("stays text in an argv, and through quote", async () => {
+    const staysText = async (value) => {
+      const call = argv`Show ${value}`;
+      const command = script`${call}; & ${call}; $v = ${call}; $v; '' + ${call}; iex "${call}"`;
+      const result = await session.run(`${command}; Show ${quote(value)}`);
+      expect(shown(result)).toEqual(Array(6).fill([value]));
+    };
+    await fc.assert(fc.asyncProperty(values, staysText), { seed: 7, numRuns: 50 });
+  });
+
   test("never runs, whatever text stands around it", async () => {
     const pieces = [
       ...SYNTAX.filter((piece) => !piece.includes("Show")),
@@ -111,11 +143,11 @@ describe("a template's value", needs("pwsh"), () => {
   });
 
   test.for([
-    ["Show § end", ["it’s", "-5", "end"], ["end"]],
-    ["Show (§)", [["it’s", "-5"]], [[]]],
-    ["$v = §; Show $v", [["it’s", "-5"]], [[]]],
-    ["$v = @(foreach ($item in §) { $item }); Show $v", [["it’s", "-5"]], [[]]],
-    ["& { param($Name) Show $Name } -Name:§", [["it’s", "-5"]], [[]]],
+    ["Show § end", ["it’s", -5, "end"], ["end"]],
+    ["Show (§)", [["it’s", -5]], [[]]],
+    ["$v = §; Show $v", [["it’s", -5]], [[]]],
+    ["$v = @(foreach ($item in §) { $item }); Show $v", [["it’s", -5]], [[]]],
+    ["& { param($Name) Show $Name } -Name:§", [["it’s", -5]], [[]]],
   ])("that is an array fits %j", async ([code, some, none]) => {
     expect(shown(await session.run(fill(code, ["it’s", -5])))).toEqual([some]);
     expect(shown(await session.run(fill(code, [])))).toEqual([none]);

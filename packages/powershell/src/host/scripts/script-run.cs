@@ -14,7 +14,7 @@ sealed class ScriptRun(Session session, Request request, Order order)
         using var folder = session.Visit(order.Folder);
         using var pipes = new Pipes(order, request.Stop.Token);
         using var interruption = order.Terminal ? TakeKeys() : null;
-        using var guard = order.Words[1] == "" ? null : BatchGuard.Raise(session);
+        using var guard = order.Words[1] == "" ? null : ProgramGuard.Raise(session, order.Words[1]);
         // Setting Console.InputEncoding replaces the reader with one tied to that command's pipe.
         Console.SetIn(new PipeInput());
         session.Host.ExitCode = null;
