@@ -368,6 +368,25 @@ importers:
         specifier: workspace:^
         version: link:../core
 
+  packages/remote:
+    dependencies:
+      '@shell-next/native':
+        specifier: workspace:^
+        version: link:../native
+      execa:
+        specifier: ^9.6.1
+        version: 9.6.1
+    devDependencies:
+      '@shell-next/bash':
+        specifier: workspace:^
+        version: link:../bash
+      '@shell-next/contract-tests':
+        specifier: workspace:^
+        version: link:../contract-tests
+      '@shell-next/core':
+        specifier: workspace:^
+        version: link:../core
+
   packages/windows-job:
     dependencies:
       ffi-rs:

@@ -87,7 +87,7 @@ for (const installer of ["npm", "pnpm"]) {
 
 test("a strict TypeScript project that uses `await using`", need("bash"), (t) => {
   // The contract suite is left out: its declarations would bring in those of vitest.
-  const names = ["bash", "powershell", "cmd", "mock"];
+  const names = ["bash", "powershell", "cmd", "mock", "remote"];
   return withApp({ names, devTools: ["typescript", "@types/node"] }, async (app) => {
     const imports = names.map((name) => `import "@shell-next/${name}";`);
     writeFileSync(join(app.folder, "all.ts"), imports.join("\n"));
@@ -141,6 +141,15 @@ test("a minified esbuild bundle, without node_modules", need("bash"), (t) =>
     rmSync(join(app.folder, "node_modules"), { recursive: true });
     await expectGreetings(t, app, "bundle.mjs");
     await expectGreetings(t, app, "bundle.cjs");
+  }),
+);
+
+test("another machine, installed and then bundled", need("bash"), () =>
+  withApp({ installer: "pnpm", names: ["bash", "remote"] }, async (app) => {
+    await expectGreeting(app, process.execPath, "remote.js");
+    await bundle(app, "remote.js", "esm");
+    rmSync(join(app.folder, "node_modules"), { recursive: true });
+    await expectGreeting(app, process.execPath, "bundle.mjs");
   }),
 );
 

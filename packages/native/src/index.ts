@@ -13,6 +13,7 @@ export { type InterpreterRequest, startInterpreter } from "./driver/start.js";
 export { localMachine } from "./local/machine.js";
 export type { CommandFile, FlushableOutput, PathWire, Terminal } from "./machine/channels.js";
 export type { Launcher, Machine, MachineConnection } from "./machine/machine.js";
+export { createMarker, MarkerScanner } from "./machine/marker.js";
 export { parseStat } from "./machine/proc-stat.js";
 export type {
   MachineProcess,

@@ -1,0 +1,96 @@
+# shellcheck shell=bash disable=SC2154
+# Files and processes. A call_ function answers, and its status says whether it succeeded. An order_
+# function does not, so the host need not wait for it.
+
+# Runs a program, and answers with its complaint if it fails.
+attempt() {
+  local error
+  error=$("$@" 2>&1) || ! answer "$error"
+}
+
+call_folder() { [[ ! -d $1 ]] || answer yes; }
+
+# Takes a name and a search path.
+call_find() {
+  local found
+  found=$(PATH=$2 type -P -- "$1") && [[ -x $found ]] || return 0
+  [[ $found == /* ]] || found=$PWD/$found
+  answer "$found"
+}
+
+# Takes a path and a size. The bytes follow on the link, and are read even if they cannot be stored.
+call_append() { attempt dd of="$1" bs="$2" count=1 iflag=fullblock oflag=append conv=notrunc; }
+call_link() { attempt ln -- "$1" "$2"; }
+order_remove() { rm -f -- "$1"; }
+
+# Takes a path and a command's text. If that failed and the request still came, the last command
+# would run again. Writing in place spares the flush that ext4 makes after a truncation.
+order_overwrite() { printf %s "$2" 1<>"$1" || give_up "the command could not be written to $1"; }
+order_replace() { printf %s "$2" >"$1" || give_up "the command could not be written to $1"; }
+
+# Takes pairs of a process id and a signal, and answers with the ids that may not be signalled.
+call_signal() {
+  local failed=() pid
+  while (($#)); do
+    kill -s "$2" "$1" || failed+=("$1")
+    shift 2
+  done
+  for pid in "${failed[@]}"; do
+    [[ $(kill -0 "$pid" 2>&1) != *permitted* ]] || answer "$pid"
+  done
+}
+
+# Answers with the status line and the mark of each process that is younger than the
+# agent and is not its own, and then the time. One that forks and exits during the scan would hide
+# its child, so the scan is repeated for newcomers whenever a process has gone.
+call_list() {
+  local -A seen=()
+  local path stat fields limit missed=1 pass uptime
+  for ((pass = 0; missed && pass < 100; pass++)); do
+    missed=0
+    set +f
+    set -- /proc/[0-9]*
+    set -f
+    for path; do
+      [[ ! ${seen[$path]-} ]] || continue
+      seen[$path]=1 stat='' limit=()
+      read -r -d '' stat <"$path/stat"
+      # shellcheck disable=SC2206
+      fields=(${stat##*) })
+      [[ $stat && ${fields[0]} != [ZX] ]] || missed=1
+      ((${#stat} && fields[19] >= agent_started && fields[3] != agent_session)) || continue
+      mapfile -t -s 11 -n 1 limit <"$path/limits" && [[ ${limit[0]-} ]] || missed=1
+      # shellcheck disable=SC2206
+      fields=(${limit[0]-})
+      answer "$stat" "${fields[3]#unlimited}"
+    done
+  done
+  read -r uptime _ </proc/uptime && answer "$uptime"
+}
+
+call_stdout() {
+  local pid
+  for pid; do answer "$(readlink "/proc/$pid/fd/1")"; done
+}
+
+# Takes a file for errors, a folder, a count, that many NAME=VALUE words, and the program with its
+# arguments. The variables are exported here, since as arguments of `env` anyone could read them.
+run_program() {
+  (
+    note guard "$BASHPID"
+    send s "$id" "$BASHPID"
+    umask "$login_umask"
+    exec >/dev/null 2>"$1" 3>&- 5<&-
+    [[ ! $2 ]] || cd -- "$2" || exit
+    export -n PATH LC_ALL PWD OLDPWD
+    export_all "${@:4:$3}"
+    exec "${@:$3+4}"
+  )
+  send x "$id" "$?"
+  exec 3>&-
+  read -r -u 5
+}
+# shellcheck disable=SC2163
+export_all() { ((!$#)) || { unset -v -- "${@%%=*}" && export -- "$@"; }; }
+order_spawn() { start_helper run_program "$@"; }
+order_kill() { kill -KILL "$1"; }

@@ -1,0 +1,132 @@
+# shellcheck shell=bash disable=SC2154
+# The helpers that connect FIFOs to the link. Each runs until it is killed.
+
+# Sends what standard input holds now, after waiting for one byte. It fails at the end of input.
+# A short burst is read byte by byte, which is quicker than a fork. `read` with a timeout would be
+# simpler, but can drop a byte that arrives as the time runs out.
+send_burst() {
+  local byte text='' count=0 lines
+  while IFS= read -r -d '' -n 1 byte; do
+    case $byte in
+      '') text+='\0' ;;
+      $'\n') text+='\n' ;;
+      \\) text+=$byte$byte ;;
+      *) text+=$byte ;;
+    esac
+    read -r -t 0 || break
+    if ((++count >= $1)); then
+      send t "$id" "$text"
+      lines=$(dd bs=65536 count=1 | base64)
+      # shellcheck disable=SC2086
+      printf "${token}b$id %s%s%s%s%s%s%s%s%s%s%s%s\n" $lines
+      return 0
+    fi
+  done
+  [[ $text ]] && send t "$id" "$text"
+}
+
+# Sends everything that is written to an output FIFO, for one command after another. The host lets
+# one stream at a time send raw bytes between the frames, which is as fast as the link.
+pump_output() {
+  local turn=0 raw_stream limit
+  while [[ -p $folder/$id ]]; do
+    limit=96
+    while send_burst "$limit"; do
+      limit=32
+      read -r raw_stream <"$folder/raw"
+      [[ $raw_stream != "$id.$turn" ]] || { send r "$id" && cat && break; }
+    done <"$folder/$id" || [[ -p $folder/$id ]] || break
+    send e "$id"
+    ((++turn))
+  done
+  give_up "$folder/$id has been deleted"
+}
+
+# Sends an interpreter's replies. The FIFO is held open for writing too, so it never ends.
+pump_replies() {
+  while send_burst 128; do :; done <>"$folder/$id"
+}
+
+# Input passes through two helpers that each hold one block in memory. So the host may have two
+# blocks on their way, and a command that reads nothing cannot hold up the link.
+hold_input() {
+  local kind size
+  while read -r kind size; do
+    echo "$kind $size"
+    [[ $kind == end ]] || copy "$kind" "$size"
+  done <>"$folder/$id.first" >"$folder/$id.second"
+}
+feed_input() {
+  local kind size pause
+  exec 6<>"$folder/$id" <>"$folder/$id.second"
+  while read -r kind size && [[ $kind != end ]]; do
+    copy "$kind" "$size" >&6
+    send a "$id"
+  done
+  # A reading end keeps what is unread. A reader that opens the FIFO from now on waits for a
+  # writer, so one comes and goes again and again.
+  exec 7<"$folder/$id" 6>&-
+  for pause in 1 1 2 2 4; do knock "0.00$pause"; done
+  while knock 0.025; do :; done
+}
+knock() {
+  read -r -t "$1" -u 5
+  [[ -p $folder/$id ]] && : <>"$folder/$id"
+}
+
+# start_helper FUNCTION [ARGUMENT...] runs it in its own process group, on behalf of channel $id.
+start_helper() {
+  set -m
+  {
+    set +m
+    note helper "$BASHPID"
+    [[ $1 == run_program ]] || exec 3>&-
+    "$@"
+  } </dev/null &
+  set +m
+  helpers[id]+=" $!"
+}
+
+make_fifos() {
+  local error
+  error=$(mkfifo -- "$@" 2>&1) || give_up "$error"
+}
+
+order_output() { make_fifos "$folder/$id" && start_helper pump_output; }
+order_replies() { make_fifos "$folder/$id" && start_helper pump_replies; }
+order_input() {
+  make_fifos "$folder/$id"{,.first,.second}
+  start_helper hold_input
+  start_helper feed_input
+}
+
+# Takes a block's kind and size. The block follows on the link.
+order_write() {
+  [[ -p $folder/$id.first ]] || give_up "$folder/$id.first has been deleted"
+  {
+    echo "$1 $2"
+    [[ $1 == end ]] || copy "$1" "$2"
+  } >"$folder/$id.first"
+}
+
+# Takes a marker, and writes it behind all that an output FIFO holds.
+order_flush() {
+  [[ -p $folder/$id ]] || give_up "$folder/$id has been deleted"
+  printf %s "$1" 3>&- >"$folder/$id" &
+}
+
+order_raw() { echo "$id.$1" 1<>"$folder/raw"; }
+
+# Takes STOP or CONT, which hold a stream back and let it flow.
+order_flow() { kill -s "$1" -- "-${helpers[id]# }"; }
+
+order_close() {
+  local pid
+  for pid in ${helpers[id]}; do
+    note unhelper "$pid"
+    kill -KILL -- "-$pid"
+  done
+  unset 'helpers[id]'
+  # Opening the FIFO frees whoever waits for its other end.
+  [[ ! -p $folder/$id ]] || rm -f -- "$folder/$id"{,.first,.second} 6<>"$folder/$id"
+}

@@ -1,0 +1,127 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# The agent: a server that carries out the host's orders, and a watchdog that cleans up when the
+# server ends or hears nothing. The host has set token, mark, folder_name and timeout (in seconds).
+# Descriptor 3 carries notes to the watchdog, and 5 is a FIFO that stays empty, to wait on.
+
+# note KIND [PID] tells the watchdog what it is to clean up, or only that the host is alive.
+note() { echo "$1 ${2-}" >&3; }
+
+order_guard() { note guard "$1"; }
+order_unguard() { note unguard "$1"; }
+order_quit() { note quit && exit; }
+
+order_ping() {
+  local pid
+  note alive
+  # shellcheck disable=SC2048
+  for pid in ${helpers[*]}; do
+    kill -0 "$pid" || give_up "a process that carried the session's data was killed"
+  done
+  send h 0
+}
+
+# An order is a line with a name, an id and the sizes of its arguments, and then the arguments.
+serve() {
+  local name id sizes size argument arguments
+  set +m
+  exec 5<>"$folder/idle"
+  trap stop_helpers EXIT
+  while read -r name id sizes; do
+    arguments=()
+    for size in $sizes; do
+      argument=''
+      ((size == 0)) || IFS= read -r -N "$size" argument || exit
+      arguments+=("$argument")
+    done
+    "$name" "${arguments[@]}"
+    size=$?
+    [[ $name != call_* ]] || send d "$id" "$size"
+  done
+}
+
+# Ends the helpers and waits for them, since a container's first process may not reap orphans.
+stop_helpers() {
+  local pid
+  trap '' PIPE
+  # shellcheck disable=SC2048
+  for pid in ${helpers[*]}; do
+    kill -KILL -- "-$pid" && wait "$pid"
+    note unhelper "$pid"
+  done
+  # With the watchdog killed, the marks still find what the session started.
+  kill -0 $$ || { set +f && guarded='' clean_up >/dev/null; }
+}
+
+take_note() {
+  case $1 in
+    helper) helpers[$2]=1 ;;
+    unhelper) unset 'helpers[$2]' ;;
+    guard) guards[$2]=1 ;;
+    unguard) unset 'guards[$2]' ;;
+    quit) dismissed=1 ;;
+  esac
+}
+
+finish() {
+  local kind pid
+  trap '' HUP INT TERM PIPE
+  # TERM lets the server end its helpers. Whatever it was doing, KILL then ends the rest.
+  kill -TERM -- "-$server"
+  while read -r -t 1 -u 4 kind pid; do take_note "$kind" "$pid"; done
+  for pid in "$server" "${!helpers[@]}"; do kill -KILL -- "-$pid"; done
+  wait "$server"
+  guarded=${!guards[*]}
+  set +f
+  [[ $dismissed ]] || clean_up >/dev/null
+  rm -rf -- "$folder"
+  exit
+}
+
+# Answers with the machine's variables, and keeps them from the agent's own programs.
+take_environment() {
+  local entry
+  while IFS= read -r -d '' entry; do
+    answer "$entry"
+    export -n -- "${entry%%=*}"
+  done <"/proc/$$/environ"
+  export PATH=$PATH:/usr/bin:/bin LC_ALL=C
+}
+
+greet() {
+  local id=0 program stat fields error probe
+  [[ ! -t 0 && ! -t 1 ]] || give_up "the launcher gave it a terminal, which would alter the data"
+  read -r -d '' stat <"/proc/$$/stat"
+  [[ $stat ]] || give_up "it has no /proc; only Linux is supported"
+  # shellcheck disable=SC2206
+  fields=(${stat##*) })
+  agent_session=${fields[3]} agent_started=${fields[19]}
+  take_environment
+  for program in base64 cat dd env grep ln mkdir mkfifo readlink rm setsid sleep; do
+    hash "$program" || give_up "it lacks the program $program"
+  done
+  folder=${TMPDIR:-/tmp}
+  [[ $folder == /* ]] || folder=$PWD/$folder
+  folder=${folder%/}/$folder_name
+  trap 'rm -rf -- "$folder"' EXIT
+  error=$(mkdir -- "$folder" 2>&1) || { trap - EXIT && give_up "$error"; }
+  make_fifos "$folder/notes" "$folder/idle"
+  : >"$folder/raw"
+  probe=$(ulimit -Sx "${mark}000000000" && grep -c "$mark" /proc/self/limits)
+  answer "$folder" "${BASH_CMDS[setsid]}" "${BASH_CMDS[env]}" "$probe" "$EUID" \
+    "$(grep ' /proc proc ' /proc/self/mounts)"
+}
+
+set -f
+unset -v TMOUT CDPATH GLOBIGNORE POSIXLY_CORRECT helpers guards guarded dismissed
+LC_ALL=C helpers=() guards=() login_umask=$(umask)
+umask 077
+exec 2>/dev/null
+greet
+set -m
+serve 3>"$folder/notes" &
+server=$!
+set +m
+trap finish EXIT
+exec 4<"$folder/notes"
+send d 0 0
+while read -r -t "$timeout" -u 4 kind pid; do take_note "$kind" "$pid"; done
