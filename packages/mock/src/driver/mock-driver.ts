@@ -1,4 +1,4 @@
-import { SessionStateError } from "@shell-next/core";
+import { type SessionCapabilities, SessionStateError } from "@shell-next/core";
 import type {
   CommandObserver,
   CommandRequest,
@@ -15,6 +15,7 @@ import type { MockShell } from "./mock-shell.js";
 
 /** The driver of one shell that exists only in memory. */
 export class MockDriver implements Driver {
+  readonly capabilities: Partial<SessionCapabilities>;
   readonly #shell: MockShell;
 
   /**
@@ -26,7 +27,8 @@ export class MockDriver implements Driver {
    */
   constructor(shell: MockShell, context: DriverContext) {
     this.#shell = shell;
-    this.#replay("open", "", hintsOf(context));
+    const { lacks = [] } = this.#replay("open", "", hintsOf(context)) ?? {};
+    this.capabilities = Object.fromEntries(lacks.map((name) => [name, false]));
     shell.scenario.openDrivers++;
   }
 
@@ -100,7 +102,7 @@ export class MockDriver implements Driver {
   }
 
   /**
-   * Answers.
+   * Shows that the shell is alive.
    *
    * @returns A promise that rejects only where a recorded ping did.
    */

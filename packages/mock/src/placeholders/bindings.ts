@@ -10,7 +10,7 @@ export interface Comparison {
   readonly differsAt: number;
   /** What the placeholders would stand for. */
   readonly values: ReadonlyMap<string, string>;
-  /** Whether that would change the value of one. */
+  /** Whether that would change the value of one that should keep it. */
   readonly rebinds: boolean;
 }
 
@@ -91,11 +91,13 @@ export class Bindings {
     for (const [index, template] of templates.entries()) {
       const text = texts[index];
       if (text === undefined) return { differsAt: index, values, rebinds };
-      const exact = matchTemplate(template, text, rules);
-      const found = exact ?? matchTemplate(template, text, lenientRules);
+      const found =
+        matchTemplate(template, text, rules) ?? matchTemplate(template, text, lenientRules);
       if (!found) return { differsAt: index, values, rebinds };
-      rebinds ||= !exact;
-      for (const [token, value] of found) values.set(token, value);
+      for (const [token, value] of found) {
+        rebinds ||= (current(token) ?? value) !== value && !this.#repeatsByChance(token);
+        values.set(token, value);
+      }
     }
     return { differsAt: texts.length > templates.length ? templates.length : -1, values, rebinds };
   }

@@ -22,7 +22,7 @@ export class InputPipe {
   #notify: (() => void) | undefined;
 
   /**
-   * Starts empty.
+   * Makes an empty pipe.
    *
    * @param open - False when the command is to read EOF at once.
    */

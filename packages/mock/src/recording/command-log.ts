@@ -32,7 +32,7 @@ export class CommandLog {
   #lastEventAt = performance.now();
 
   /**
-   * Starts empty.
+   * Notes the request. The rest is logged as it happens.
    *
    * @param request - The command.
    * @param order - Its place among the calls of all sessions.

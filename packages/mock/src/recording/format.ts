@@ -25,6 +25,8 @@ export interface Reply extends RecordedCall {
   /** For `getEnvironment`: how the answer differed from the host's own environment. */
   readonly set?: Readonly<Record<string, string | undefined>>;
   readonly unset?: readonly string[];
+  /** For `open`: the capabilities of the backend that this shell turned out to lack. */
+  readonly lacks?: readonly string[] | undefined;
   readonly error?: { readonly code?: string; readonly message?: string };
 }
 

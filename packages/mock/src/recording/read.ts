@@ -110,6 +110,7 @@ const checkReplyFields: Check<Reply> = fieldsOf<Reply>({
   value: checkString,
   set: checkEnvironment,
   unset: listOf(checkName),
+  lacks: listOf(checkName),
   error: fieldsOf<NonNullable<Reply["error"]>>({ code: checkString, message: checkString }),
 });
 

@@ -38,10 +38,19 @@ export async function recordDriver(
   log: SessionLog,
 ): Promise<Driver> {
   const initial = { ...(context.inheritEnv && process.env), ...context.env };
-  const real = await log.note({ call: "open", hints: hintsOf(context) }, backend.open(context));
+  const real = await log.note(
+    { call: "open", hints: hintsOf(context) },
+    backend.open(context),
+    ({ capabilities }) => ({
+      lacks:
+        capabilities &&
+        Object.entries(capabilities).flatMap(([name, has]) => (has === false ? [name] : [])),
+    }),
+  );
   // The frontend calls an optional member only where the backend has the capability for it.
   const driver = real as Required<Driver>;
   return {
+    capabilities: driver.capabilities,
     createCommand: (request, observer) => {
       const command = new CommandLog(request, log.run.nextOrder());
       log.commands.push(command);

@@ -258,6 +258,15 @@ describe("a replay is faithful to", () => {
     });
   });
 
+  test("a capability that the shell turned out to lack", async () => {
+    const driver = { capabilities: { terminalMode: false, softStop: true } };
+    const { real } = await expectFaithfulReplay(
+      { backend: scriptedBackend(never, { driver }) },
+      run({ terminal: true }),
+    );
+    expect(real).toEqual(["CapabilityError"]);
+  });
+
   test("a failure to open", async () => {
     const backend = scriptedBackend(never, { members: { open: fail(new Error("no such shell")) } });
     expect((await expectFaithfulReplay({ backend })).real[0]).toContain("no such shell");
