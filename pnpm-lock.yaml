@@ -245,6 +245,13 @@ importers:
       '@shell-next/core':
         specifier: workspace:^
         version: link:../packages/core
+      '@shell-next/remote':
+        specifier: workspace:^
+        version: link:../packages/remote
+    devDependencies:
+      '@shell-next/mock':
+        specifier: workspace:^
+        version: link:../packages/mock
 
   packages/bash:
     dependencies:

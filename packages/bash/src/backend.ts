@@ -10,6 +10,7 @@ import {
 } from "@shell-next/native";
 import { checkCommand, checkVariable } from "./limits.js";
 import { launch } from "./session/launch.js";
+import { withTransfers } from "./transfer/with-transfers.js";
 
 /** What `bash()` takes. */
 export interface BashOptions {
@@ -34,6 +35,7 @@ const CAPABILITIES: SessionCapabilities = nativeCapabilities({
   functions: true,
   aliases: true,
   terminalMode: true,
+  fileTransfer: true,
   privilegeExecution: true,
   interactivePrivilegeAuthentication: true,
 });
@@ -73,6 +75,6 @@ export function bash(options: BashOptions = {}): Backend {
       openNativeDriver(
         { executable, platform: () => platform(machine, executable), launch },
         context,
-      ),
+      ).then(withTransfers),
   } satisfies Backend);
 }

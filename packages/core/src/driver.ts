@@ -25,6 +25,7 @@ export { checkEnvironment } from "./models/environment.js";
 export { checkData } from "./models/input-plan.js";
 export { checkPassword } from "./models/privilege.js";
 export { secretsOf } from "./models/session-config.js";
+export type { Transfer } from "./models/transfer.js";
 export {
   type Check,
   checkBoolean,

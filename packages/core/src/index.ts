@@ -96,3 +96,4 @@ export type {
 export { SessionConfig, type SessionConfigInit } from "./models/session-config.js";
 export { type StreamFacts, StreamResult } from "./models/stream-result.js";
 export type { TemplateValue } from "./models/template.js";
+export type { TransferOptions, TransferProgress } from "./models/transfer.js";

@@ -2,9 +2,11 @@ import { describeDriverContract } from "@shell-next/contract-tests";
 import { backendWith, backendWithOnly } from "./support/backends.js";
 import { createMockHarness } from "./support/contract-harness.js";
 
+// The cases for transfers look at files, and the mock writes none.
 const profiles = {
-  "every capability": backendWith(),
+  "every capability but transfers": backendWith({ fileTransfer: false }),
   "no soft stop, as on cmd": backendWith({
+    fileTransfer: false,
     softStop: false,
     sessionSurvivalAfterInterruption: false,
     caseInsensitiveEnvironment: true,

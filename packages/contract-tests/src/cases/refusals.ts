@@ -79,6 +79,7 @@ const REQUESTS: Partial<Record<Capability, Request[]>> = {
         restore: { format: "shell-next-checkpoint", version: 1, backend: "any", state: {} },
       }),
   ],
+  fileTransfer: [({ shell }) => shell.upload("a", "b"), ({ shell }) => shell.download("a", "b")],
   lateOutput: [async ({ shell }) => shell.lateOutput()],
   terminalBackgroundJobs: [(trial) => trial.shell.background(trial.program(), { terminal: true })],
 };

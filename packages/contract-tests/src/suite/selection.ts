@@ -17,6 +17,7 @@ import { STOPPING } from "../cases/stopping.js";
 import { STREAMS } from "../cases/streams.js";
 import { TERMINAL } from "../cases/terminal.js";
 import { TEXT } from "../cases/text.js";
+import { TRANSFERS } from "../cases/transfers.js";
 import type { Capability, CaseGroup, ContractCase } from "./contract-case.js";
 
 /** The whole contract, with the simplest first so that the first failure is the most telling. */
@@ -37,6 +38,7 @@ const GROUPS: readonly CaseGroup[] = [
   TERMINAL,
   STREAMS,
   TEXT,
+  TRANSFERS,
   PRIVATE_FILES,
   REFUSALS,
 ];

@@ -2,6 +2,7 @@ import type { ShellError } from "../errors/shell-error.js";
 import type { Command } from "../models/commands.js";
 import type { Environment } from "../models/environment.js";
 import type { CommandStatus, SignalName, StreamName, TerminalSize } from "../models/reports.js";
+import type { Transfer } from "../models/transfer.js";
 
 /** A value, or a promise of one. A plain value spares the frontend a deadline timer. */
 export type Awaitable<Value> = Value | Promise<Value>;
@@ -37,6 +38,8 @@ export interface CommandRequest {
   readonly mergeStderr: boolean;
   readonly terminal: TerminalSize | undefined;
   readonly elevation: Elevation | undefined;
+  /** A copy to make in place of running `command`, which then only describes it. Needs `fileTransfer`. */
+  readonly transfer?: Transfer | undefined;
 }
 
 /** A request to run as another user. */

@@ -59,6 +59,8 @@ export interface SessionCapabilities {
   readonly lateOutput: boolean;
   /** `background` takes option `terminal`. */
   readonly terminalBackgroundJobs: boolean;
+  /** `upload` and `download` work. */
+  readonly fileTransfer: boolean;
 }
 
 /** Every capability, false: a backend claims only what it names, so new ones default to refusal. */
@@ -97,6 +99,7 @@ const NO_CAPABILITIES: SessionCapabilities = {
   checkpoints: false,
   lateOutput: false,
   terminalBackgroundJobs: false,
+  fileTransfer: false,
 };
 
 /**

@@ -7,6 +7,7 @@ import type { LateOutput } from "./late-output.js";
 import type { CommandOptions } from "./options.js";
 import type { SessionState, ShutdownReport } from "./reports.js";
 import type { SessionConfig } from "./session-config.js";
+import type { TransferOptions } from "./transfer.js";
 
 /** A session's state at one moment, from memory. */
 export interface SessionSnapshot {
@@ -59,6 +60,13 @@ export interface ShellSession extends AsyncDisposable {
   getEnv(): Promise<Record<string, string>>;
   /** Proves that the shell answers. It rejects otherwise. */
   ping(): Promise<true>;
+  /**
+   * Copies a file or a folder from the host to the path `to`, which is relative to the session's
+   * folder. Each file appears whole or not at all.
+   */
+  upload(from: string | URL, to: string | URL, options?: TransferOptions): Promise<void>;
+  /** Copies the other way: `from` is relative to the session's folder, and `to` is on the host. */
+  download(from: string | URL, to: string | URL, options?: TransferOptions): Promise<void>;
   /** Saves the state, for `config.restore`. The value may hold secrets. */
   checkpoint(): Promise<Checkpoint>;
   /** Opens a new session with a copy of the state. It closes with this one, if not before. */

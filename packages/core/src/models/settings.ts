@@ -1,5 +1,6 @@
 import type { Capture, CommandOptions, Optional, Tags, Timeouts } from "./options.js";
 import type { TerminalSize } from "./reports.js";
+import type { Transfer } from "./transfer.js";
 
 /** A command's options once every layer is merged. */
 export interface Settings extends CommandOptions {
@@ -7,6 +8,8 @@ export interface Settings extends CommandOptions {
   readonly timeouts: Timeouts;
   readonly capture: Capture;
   readonly tags: Tags;
+  /** Set for `upload` and `download`. */
+  readonly transfer?: Transfer;
 }
 
 /** Cells of a terminal whose size is not given: what programs assume when they are not told. */

@@ -68,7 +68,7 @@ export function makeKey(path) {
 }
 
 /**
- * Starts an sshd on a loopback port. Its users are root; `guest`, who is not root; `noisy`, whose
+ * Starts an sshd on a loopback port. Its users are root; `guest`, who may use sudo; `noisy`, whose
  * rc file prints; and `csh`, whose login shell is tcsh. `args` name a config with only its own keys.
  */
 export async function startSshd() {
@@ -78,6 +78,8 @@ export async function startSshd() {
   const hostKey = makeKey(join(folder, "host_key"));
   write("authorized_keys", makeKey(join(folder, "key")));
   write("known_hosts", `target ${hostKey}`);
+  write("sudoers", "Defaults !fqdn, !syslog", "guest ALL=(ALL:ALL) NOPASSWD: ALL");
+  write("pam", ...["auth", "account", "session"].map((step) => `${step} required pam_permit.so`));
   write("banner", "Authorized use only.");
   for (const home of ["home", "noisy"]) fs.mkdirSync(join(folder, home));
   write("noisy/.bashrc", "echo Welcome; printf 'no line end'; echo warning >&2");

@@ -99,6 +99,7 @@ export function toRequest(
       ? { ...DEFAULT_TERMINAL, ...(terminal as Partial<TerminalSize>) }
       : undefined,
     elevation,
+    transfer: settings.transfer,
   };
 }
 

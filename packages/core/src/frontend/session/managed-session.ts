@@ -17,6 +17,7 @@ import type {
   ShellSession,
 } from "../../models/session.js";
 import type { SessionConfig } from "../../models/session-config.js";
+import type { TransferOptions } from "../../models/transfer.js";
 import { checkPath, checkText, refuse } from "../../models/validation.js";
 import { requireCapability } from "../command/admission.js";
 import { Handle } from "../command/handle.js";
@@ -25,6 +26,7 @@ import { SessionCore } from "./session-core.js";
 import { shutDown } from "./shutdown.js";
 import { startUp } from "./startup.js";
 import { operate } from "./state-operation.js";
+import { transfer } from "./transfer.js";
 
 /**
  * The production session, over any driver. `ShellSession` documents its behaviour. Apps get one from
@@ -214,6 +216,30 @@ export class ManagedSession extends Described implements OpenableSession {
   async ping(): Promise<true> {
     await operate(this.#core, { type: "ping" }, (driver) => driver.ping());
     return true;
+  }
+
+  /**
+   * Copies a file or a folder from the host.
+   *
+   * @param from - Its path on the host.
+   * @param to - The copy's path, from the session's folder.
+   * @param options - How to follow, stop or elevate it.
+   * @returns When the copy is in place.
+   */
+  upload(from: string | URL, to: string | URL, options?: TransferOptions): Promise<void> {
+    return transfer(this.#core, { direction: "upload", from, to }, options);
+  }
+
+  /**
+   * Copies a file or a folder to the host.
+   *
+   * @param from - Its path, from the session's folder.
+   * @param to - The copy's path on the host.
+   * @param options - How to follow, stop or elevate it.
+   * @returns When the copy is in place.
+   */
+  download(from: string | URL, to: string | URL, options?: TransferOptions): Promise<void> {
+    return transfer(this.#core, { direction: "download", from, to }, options);
   }
 
   /**

@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# Takes a destination, and reads an upload from standard input: records of NUL-terminated fields
+# (kind, mode, size, path), each followed by a file's bytes or a link's target, and last "end".
+# Everything goes into a hidden folder first, and is renamed into place only after "end".
+to=$1 staging='' batch=() batch_mode=''
+
+fail() {
+  printf '%s\n' "$1" >&2
+  exit 1
+}
+
+# Takes the kind of the first record. A rename needs the hidden folder on the destination's disk.
+make_staging() {
+  [[ $1 == folder || (! -d $to && $to != */) ]] || fail "$to is a folder; give the file's own path"
+  [[ $1 == file || -d $to || ! -e $to ]] || fail "$to is not a folder"
+  local parent=$to
+  if [[ ! -d $to ]]; then
+    while [[ $to == */ ]]; do to=${to%/}; done
+    parent=${to%/*}/
+    mkdir -p -- "$parent" || exit
+  fi
+  trap 'rm -rf -- "$staging"' EXIT
+  staging=$parent/.shell-next-$2
+  mkdir -m 700 -- "$staging" || exit
+}
+
+# Takes a path and a size. Other programs would read past the file's end.
+receive_file() {
+  {
+    (($2 < 1048576)) || dd bs=1048576 count=$(($2 / 1048576)) iflag=fullblock status=none || exit
+    (($2 % 1048576 == 0)) || dd bs=$(($2 % 1048576)) count=1 iflag=fullblock status=none || exit
+  } >"$1" || exit
+}
+
+# Takes a mode and a path, or nothing to finish. Neighbours with one mode share a process.
+set_mode() {
+  if [[ $1 != "$batch_mode" ]] || ((${#batch[@]} >= 200)); then
+    ((${#batch[@]} == 0)) || chmod -- "$batch_mode" "${batch[@]}" || exit
+    batch=() batch_mode=$1
+  fi
+  batch+=("$2")
+}
+
+# Moves one folder's contents into another, which keeps what only it has.
+merge() {
+  local path target moves=() start
+  for path in "$1"/*; do
+    target=$2/${path##*/}
+    if [[ -d $path && ! -L $path && -d $target && ! -L $target ]]; then
+      merge "$path" "$target"
+    else
+      moves+=("$path")
+    fi
+  done
+  for ((start = 0; start < ${#moves[@]}; start += 200)); do
+    mv -f -- "${moves[@]:start:200}" "$2/" || exit
+  done
+}
+
+field() { IFS= read -r -d '' "$1" || exit; }
+
+[[ $to == /* ]] || to=./$to
+kind='' mode='' size='' path='' target=''
+while field kind && [[ $kind != end ]]; do
+  field mode && field size && field path
+  [[ $staging ]] || make_staging "$kind" "$2"
+  case $kind in
+    folder) mkdir -m "$mode" -- "$staging/$path" || exit ;;
+    link) field target && { ln -s -- "$target" "$staging/$path" || exit; } ;;
+    file) receive_file "$staging/$path" "$size" && set_mode "$mode" "$staging/$path" ;;
+  esac
+done
+set_mode '' ''
+shopt -s dotglob nullglob
+if [[ -d $to ]]; then merge "$staging/item" "$to"; else mv -f -- "$staging/item" "$to"; fi
