@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what the whole test suite needs on Debian (x86-64), from Debian and conda-forge.
+# Installs what the whole test suite needs on Debian (x86-64), from Debian, conda-forge and npm.
 # A step that has finished is not repeated, so running it again costs nothing.
 set -euo pipefail
 
@@ -62,6 +62,11 @@ debian_unpack() (
   rm -- *.deb
 )
 
+# npm_package FOLDER PACKAGE unpacks a program that its makers publish on npm.
+npm_package() {
+  npm install --silent --no-save --ignore-scripts --prefix "$1" "$2"
+}
+
 # wine_prefix FOLDER makes the Windows installation that each test run takes a light copy of.
 wine_prefix() (
   export WINEPREFIX=$1 WINEDEBUG=-all LANG=C.UTF-8
@@ -89,6 +94,10 @@ install_debian wine:wine wine64:/usr/lib/wine/wine64 wine64-preloader:/usr/lib/w
   debootstrap:/usr/sbin/debootstrap
 install_debian openssh-client:ssh libwrap0:/usr/lib/x86_64-linux-gnu/libwrap.so.0 podman:podman runc:runc
 once remote debian_unpack openssh-server busybox-static bash-static tcsh
+# The other systems that Bash sessions are tried on.
+install_debian runsc:runsc gcc:gcc procps:ps
+once bun npm_package @oven/bun-linux-x64@1.5
+once deno npm_package @deno/linux-x64-glibc@2.9
 once bash-4.4 conda linux-64 bash=4.4
 once bash-5.1 conda linux-64 bash=5.1
 once bash-5.3 debian_bash forky

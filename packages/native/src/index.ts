@@ -26,7 +26,8 @@ export type {
 export { CLEANUP_SCRIPT } from "./posix/cleanup.js";
 export type { PosixEnclosure } from "./posix/enclosure.js";
 export { createPosixPlatform, type PosixPlatform } from "./posix/platform.js";
-export { hasSignal, type PosixScope, type ScopeView } from "./posix/processes/scope.js";
+export type { PosixScope, ScopeView } from "./posix/processes/scope.js";
+export { hasSignal } from "./posix/processes/signals.js";
 export { TerminalTransport } from "./terminal/terminal-transport.js";
 export { MAX_CMD_LINE } from "./windows/batch-arguments.js";
 export { checkCommandLine, joinArguments } from "./windows/command-line.js";

@@ -92,6 +92,6 @@ export async function runSteps({ shell, cwd }, steps) {
     if ("absent" in step) expect(existsSync(join(cwd, step.absent)), label).toBe(false);
     if ("forced" in step) expect(result.cleanup.forced, label).toBe(step.forced);
     if (["timeout", "stopped"].includes(outcome))
-      expect(result.cleanup.contained, label).toBe(true);
+      expect(result.cleanup.contained, label).toBe(shell.capabilities.processContainment);
   }
 }

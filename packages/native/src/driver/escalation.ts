@@ -1,6 +1,6 @@
 import { type Containment, toError } from "@shell-next/core/driver";
 import type { ProcessScope } from "@shell-next/core/platform";
-import { pause } from "../posix/processes/kill.js";
+import { pause } from "../posix/processes/pause.js";
 
 /** Milliseconds to go on looking after the grace period, so that the frontend's force comes first. */
 const OVERTIME_MS = 500;

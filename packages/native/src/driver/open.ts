@@ -3,6 +3,7 @@ import { type Driver, type DriverContext, toError } from "@shell-next/core/drive
 import type { Enclosure } from "@shell-next/core/platform";
 import type { Dialect } from "../dialect/dialect.js";
 import type { Launcher } from "../machine/machine.js";
+import { withLimitations } from "../posix/limited-driver.js";
 import { createDriver, tearDown } from "./driver.js";
 import { mergeEnvironment } from "./environment.js";
 import type { InterpreterProcess } from "./interpreter-process.js";
@@ -62,7 +63,8 @@ export async function openNativeDriver<Host extends Enclosure>(
     const { args, wire } = launch;
     interpreter = await startInterpreter(enclosure, { file, args, cwd, env: launch.env, wire });
     signal.throwIfAborted();
-    return createDriver(interpreter, await launch.connect(interpreter), context);
+    const driver = createDriver(interpreter, await launch.connect(interpreter), context);
+    return withLimitations(driver, enclosure);
   } catch (cause) {
     if (interpreter) await tearDown(interpreter, 0);
     else await enclosure?.terminate().then(() => enclosure?.dispose());

@@ -17,7 +17,7 @@ const SIGNAL_BASE = 128;
 export class Child implements MachineProcess {
   readonly pid: number;
   readonly process: ChildProcess;
-  readonly exited: Promise<number>;
+  readonly exited: Promise<number | Error>;
   readonly wire: Wire | undefined;
   lastWords = "";
   #holds = 0;
@@ -26,13 +26,17 @@ export class Child implements MachineProcess {
    * Lets go of the process and its pipes, whose errors its exit explains better.
    *
    * @param started - A running process.
+   * @param blame - Asked when it exits for a cause that says more than its code.
    */
-  constructor(started: ChildProcess) {
+  constructor(started: ChildProcess, blame?: () => Error | undefined) {
     const { stdin, stdout, stderr } = started;
     this.pid = started.pid as number;
     this.process = started;
     started.unref();
-    for (const stream of started.stdio) (stream as Socket | null)?.unref().on("error", () => {});
+    for (const stream of started.stdio) {
+      // In Bun, the input has no `unref`, and needs none.
+      (stream?.on("error", () => {}) as Partial<Socket> | undefined)?.unref?.();
+    }
     stderr?.setEncoding("utf8").on("data", (text: string) => {
       this.lastWords = (this.lastWords + text).slice(-MAX_NOISE);
     });
@@ -46,7 +50,8 @@ export class Child implements MachineProcess {
     this.exited = new Promise((resolve) => {
       started.once("exit", (code, signal) => {
         // One more turn of the event loop reads what it wrote just before it exited.
-        setImmediate(resolve, code ?? SIGNAL_BASE + constants.signals[signal as NodeJS.Signals]);
+        const status = code ?? SIGNAL_BASE + constants.signals[signal as NodeJS.Signals];
+        setImmediate(resolve, blame?.() ?? status);
       });
     });
   }
@@ -91,6 +96,7 @@ function checkDescriptors(count: number): void {
  * @param file - The executable.
  * @param args - Its arguments.
  * @param options - As for `spawn`.
+ * @param blame - Asked when it exits for a cause that says more than its code.
  * @returns The running process.
  * @throws The system's error if it cannot be started.
  */
@@ -98,9 +104,10 @@ export async function startChild(
   file: string,
   args: readonly string[],
   options: SpawnOptions,
+  blame?: () => Error | undefined,
 ): Promise<Child> {
   checkDescriptors(SPAWN_DESCRIPTORS);
   const started = spawn(file, args, options);
   if (started.pid === undefined) throw (await once(started, "error"))[0];
-  return new Child(started);
+  return new Child(started, blame);
 }

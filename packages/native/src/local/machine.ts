@@ -1,20 +1,25 @@
-import { linkSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
+import { SessionBrokenError } from "@shell-next/core";
 import { toError } from "@shell-next/core/driver";
 import { randomDigits } from "../driver/random.js";
 import type { Machine, MachineConnection } from "../machine/machine.js";
-import type { ProcessTable, Signal } from "../machine/processes.js";
-import { FifoPool } from "./fifo/pool.js";
-import { openFifoWire } from "./fifo/wire.js";
+import type { MachineProcess, Signal } from "../machine/processes.js";
+import { FifoEnds, type FifoEvents } from "./fifo/ends.js";
+import { BATCH_SIZE, FifoPool } from "./fifo/pool.js";
+import { probeFifo } from "./fifo/probe.js";
+import { type FifoWire, openFifoWire } from "./fifo/wire.js";
 import { localLauncher } from "./launcher.js";
-import { openProcTable } from "./proc-table.js";
-import { psTable } from "./ps-table.js";
+import { openTable } from "./tables.js";
 import { openPseudoterminal } from "./terminal/pseudoterminal.js";
 import { Watcher } from "./watcher.js";
 
 /** Random digits in the private folder's name, so that nobody can make it first. */
 const FOLDER_DIGITS = 12;
+
+/** What the event loop reports of FIFOs, once the first session has tried one. */
+let fifoEvents: FifoEvents | undefined;
 
 /**
  * Sends signals.
@@ -51,32 +56,46 @@ function removeFolder(folder: string): Error[] {
 }
 
 /**
- * Gives one session its share of the host. The watcher starts first, so that the folder is never
- * unguarded.
+ * Makes the private folder, and finds out what this system can do.
  *
- * @param markPrefix - The digits with which the session's marks start.
+ * @param folder - The folder's path.
+ * @param watcher - Its watcher, which runs.
  * @returns The connection.
- * @throws The system's error if the watcher or the folder cannot be made.
+ * @throws The system's error if the folder or its first FIFOs cannot be made.
  */
-async function connect(markPrefix: string): Promise<MachineConnection> {
-  const isLinux = process.platform === "linux";
-  const folder = resolve(tmpdir(), `shell-next-${randomDigits(FOLDER_DIGITS)}`);
-  const watcher = await Watcher.start(folder, markPrefix);
-  let processes: ProcessTable;
-  try {
-    processes = isLinux ? openProcTable() : psTable;
-    mkdirSync(folder, 0o700);
-  } catch (error) {
-    await watcher.dismiss();
-    throw error;
-  }
-  const pool = new FifoPool(folder, watcher);
+async function furnish(folder: string, watcher: Watcher): Promise<MachineConnection> {
+  const wires = new Set<FifoWire>();
+  const interpreters = new Set<MachineProcess>();
+  const findDamage = (): Error | undefined =>
+    existsSync(folder) && [...wires].every((wire) => wire.isIntact())
+      ? undefined
+      : new SessionBrokenError(
+          `its private folder ${folder} was removed or emptied, as by a cleaner of temporary files`,
+        );
+  const makeFifos = async (count: number): Promise<string[]> => {
+    const damage = findDamage();
+    if (!damage) return (await watcher.makeFifos(count)).map((name) => join(folder, name));
+    // No command could be answered any more, so the session must not look usable.
+    await Promise.all([...interpreters].map((interpreter) => interpreter.kill()));
+    throw damage;
+  };
+  mkdirSync(folder, 0o700);
+  const [fifos, processes] = await Promise.all([makeFifos(BATCH_SIZE), openTable(watcher)]);
+  fifoEvents ??= await probeFifo(fifos.pop() as string);
+  const pool = new FifoPool(makeFifos, new FifoEnds(fifoEvents), fifos);
+  const launcher = localLauncher({ detached: true, windowsHide: true }, findDamage);
   return {
-    ...localLauncher({ detached: true, windowsHide: true }),
+    ...launcher,
     folder,
     processes,
+    async spawn(request) {
+      const child = await launcher.spawn(request);
+      interpreters.add(child);
+      void child.exited.then(() => interpreters.delete(child));
+      return child;
+    },
     linkFile: linkSync,
-    openWire: () => openFifoWire(pool),
+    openWire: () => openFifoWire(pool, watcher, wires),
     openOutput: (sink) => pool.openOutput(sink),
     openInput: () => pool.openInput(),
     openTerminal: openPseudoterminal,
@@ -85,11 +104,33 @@ async function connect(markPrefix: string): Promise<MachineConnection> {
     unguard: (id) => watcher.unguard(id),
     async close() {
       pool.close();
+      for (const wire of wires) wire.close();
       const errors = removeFolder(folder);
       await watcher.dismiss();
       return errors;
     },
   };
+}
+
+/**
+ * Gives one session its share of the host. The watcher starts first, so that the folder is never
+ * unguarded.
+ *
+ * @param markPrefix - The digits with which the session's marks start.
+ * @returns The connection.
+ * @throws The system's error if the watcher or the folder cannot be made.
+ */
+async function connect(markPrefix: string): Promise<MachineConnection> {
+  const folder = resolve(tmpdir(), `shell-next-${randomDigits(FOLDER_DIGITS)}`);
+  const watcher = new Watcher(folder, markPrefix);
+  await watcher.start();
+  try {
+    return await furnish(folder, watcher);
+  } catch (error) {
+    await watcher.dismiss();
+    removeFolder(folder);
+    throw error;
+  }
 }
 
 /** The computer that the host itself runs on. */

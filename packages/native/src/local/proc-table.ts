@@ -3,6 +3,16 @@ import { readlink } from "node:fs/promises";
 import { setImmediate } from "node:timers/promises";
 import { parseStat, TICK_MS } from "../machine/proc-stat.js";
 import type { ProcessRow, ProcessSnapshot, ProcessTable } from "../machine/processes.js";
+import type { Watcher } from "./watcher.js";
+
+/** What this system's `/proc` tells. Linux tells all; gVisor, for one, leaves fields at zero. */
+export interface ProcFeatures {
+  readonly hasMarks: boolean;
+  readonly hasStartTimes: boolean;
+  /** Whether it has signal masks and stack addresses. */
+  readonly hasDetails: boolean;
+  readonly hidesOthers: boolean;
+}
 
 /** Processes read between turns of the event loop: about 2 ms of work. */
 const ROWS_PER_TURN = 100;
@@ -72,13 +82,70 @@ function listPids(): number[] {
 }
 
 /**
+ * Adds what `stat` lacks to a row.
+ *
+ * @param row - A process.
+ * @param features - What the system tells.
+ * @returns The whole row. Without a stack address, the arguments tell a fork from a new program.
+ */
+function complete(row: ProcessRow, features: ProcFeatures): ProcessRow {
+  const mark = features.hasMarks ? readMark(row.pid) : "";
+  if (features.hasDetails) return { ...row, mark };
+  const { ignored, caught, ...rest } = row;
+  return { ...rest, mark, image: `${row.image} ${readProc(`${row.pid}/cmdline`)}` };
+}
+
+/**
+ * Finds the children that `hidepid` hides, such as sudo, through their parents' lists.
+ *
+ * @param rows - The processes in sight.
+ * @returns A row for each hidden child, with what can be inferred from its parent.
+ */
+function hiddenChildren(rows: readonly ProcessRow[]): ProcessRow[] {
+  return rows.flatMap(({ pid: parent, group, session, started, mark }) =>
+    (readProc(`${parent}/task/${parent}/children`).match(/\d+/g) ?? [])
+      .filter((pid) => readProc(`${pid}/stat`) === "")
+      .map((pid) => ({
+        pid: Number(pid),
+        parent,
+        group,
+        session,
+        started,
+        mark,
+        state: "S",
+        image: "",
+      })),
+  );
+}
+
+/**
+ * Tries `/proc` on this process and on one that has just started.
+ *
+ * @param watcher - The new process.
+ * @returns What it tells, or nothing if it is missing or belongs to another PID namespace.
+ */
+export async function probeProc(watcher: Watcher): Promise<ProcFeatures | undefined> {
+  const own = parseStat(readProc("self/stat"), "");
+  if (own?.pid !== process.pid) return undefined;
+  const fresh = parseStat(readProc(`${await watcher.start()}/stat`), "");
+  return {
+    hasMarks: readProc("self/limits").includes("Max file locks") && (await watcher.canMark()),
+    hasStartTimes: Number(fresh?.started) > 0,
+    hasDetails: !own.image.endsWith(" 0"),
+    hidesOthers: readProc("1/stat") === "",
+  };
+}
+
+/**
  * Opens Linux's process table, for one session.
  *
+ * @param features - What it tells.
  * @returns The table. It leaves out the processes that are older than itself.
  * @throws The system's error if it cannot tell which processes there are.
  */
-export function openProcTable(): ProcessTable {
-  const born = readClock() - RESOLUTION_MS;
+export function openProcTable(features: ProcFeatures): ProcessTable {
+  const resolutionMs = features.hasStartTimes ? RESOLUTION_MS : Infinity;
+  const born = readClock() - resolutionMs;
   let older = { until: performance.now() + SKIP_MS, pids: listPids() };
   const list = async (): Promise<ProcessSnapshot> => {
     const start = performance.now();
@@ -96,16 +163,17 @@ export function openProcTable(): ProcessTable {
         const row = parseStat(readProc(`${pid}/stat`), "");
         if (!row) missed = true;
         else if (row.started < born) known.pids.push(pid);
-        else rows.push({ ...row, mark: readMark(pid) });
+        else rows.push(complete(row, features));
       }
     }
     older = known;
+    if (features.hidesOthers) rows.push(...hiddenChildren(rows));
     return { now: readClock(), rows };
   };
   return {
-    resolutionMs: RESOLUTION_MS,
-    hasMarks: true,
-    hidesOthers: false,
+    resolutionMs,
+    hasMarks: features.hasMarks,
+    hidesOthers: features.hidesOthers,
     list,
     stdoutOf: (pids) =>
       Promise.all(pids.map((pid) => readlink(`/proc/${pid}/fd/1`).catch(() => undefined))),

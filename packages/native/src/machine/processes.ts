@@ -71,12 +71,14 @@ export interface ProcessSnapshot {
 
 /** A machine's list of processes. */
 export interface ProcessTable {
-  /** How many milliseconds off `started` and `now` may be. */
+  /** How many milliseconds off `started` and `now` may be: infinite where no start is told. */
   readonly resolutionMs: number;
   /** Whether processes can carry marks. */
   readonly hasMarks: boolean;
   /** Whether other users' processes are left out, as under the `hidepid` mount option. */
   readonly hidesOthers: boolean;
+  /** Set where no process can be listed, so that each row stands for a guarded process group. */
+  readonly groupsOnly?: true;
   /**
    * Lists the processes. It may leave out those that are older than the connection, and must not
    * miss the child of one that forks and exits meanwhile. Rejects if it cannot tell.

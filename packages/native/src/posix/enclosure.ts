@@ -1,11 +1,13 @@
-import { SessionStartupError } from "@shell-next/core";
+import { type SessionCapabilities, SessionStartupError } from "@shell-next/core";
 import type { Awaitable } from "@shell-next/core/driver";
 import type { Enclosure, InputChannel, LaunchOptions, OutputSink } from "@shell-next/core/platform";
 import { randomDigits } from "../driver/random.js";
 import type { FlushableOutput } from "../machine/channels.js";
 import type { Machine, MachineConnection } from "../machine/machine.js";
+import type { ProcessRow } from "../machine/processes.js";
 import { type KillReport, killAll } from "./processes/kill.js";
-import { PosixScope, type ScopeOrigin } from "./processes/scope.js";
+import type { ScopeOrigin } from "./processes/ownership.js";
+import { PosixScope } from "./processes/scope.js";
 import { SessionProcesses } from "./processes/session-processes.js";
 
 /** Digits that tell one session's marks from another's. */
@@ -13,6 +15,14 @@ const SESSION_DIGITS = 9;
 
 /** The last serial before they start again, so that one always fits in a mark. */
 const MAX_SERIAL = 999_999_999;
+
+/** What is lost where a command's processes cannot be told from its shell's. */
+const GROUPS_ONLY: Partial<SessionCapabilities> = {
+  processContainment: false,
+  softStop: false,
+  sessionSurvivalAfterInterruption: false,
+  signals: false,
+};
 
 /**
  * One session's interpreters, processes and pipes on a machine. Each interpreter leads an OS session,
@@ -59,6 +69,13 @@ export class PosixEnclosure implements Enclosure {
     this.#processes = processes;
   }
 
+  /** What a session cannot do on this machine, whatever its backend can. Undefined if nothing. */
+  get limitations(): Partial<SessionCapabilities> | undefined {
+    const { hasMarks, hidesOthers, groupsOnly } = this.machine.processes;
+    if (groupsOnly) return GROUPS_ONLY;
+    return hasMarks && !hidesOthers ? undefined : { processContainment: false };
+  }
+
   /**
    * Takes charge of one more interpreter.
    *
@@ -75,7 +92,7 @@ export class PosixEnclosure implements Enclosure {
    * @param pid - The interpreter.
    */
   retire(pid: number): void {
-    this.#processes.interpreters.delete(pid);
+    this.#processes.retire(pid);
   }
 
   /**
@@ -146,6 +163,7 @@ export class PosixEnclosure implements Enclosure {
    * @returns Its scope.
    */
   watchJob(pid: number, command?: PosixScope): PosixScope {
+    if (!this.machine.processes.hasMarks) this.#processes.guardGroup(pid);
     const origin = command?.origin ?? { interpreter: this.#newestInterpreter, serial: 0 };
     return new PosixScope(this.#processes, { ...origin, root: pid });
   }
@@ -169,17 +187,10 @@ export class PosixEnclosure implements Enclosure {
    */
   async terminate(graceMs: number = 0): Promise<KillReport> {
     const processes = this.#processes;
-    let wasRunning = false;
-    const list = async (): Promise<number[]> => {
-      const { members } = await processes.list();
-      const running = [...processes.interpreters].filter((pid) => members.has(pid));
-      await this.machine.signal(running.map((pid) => [pid, "SIGKILL"]));
-      wasRunning ||= running.length > 0;
-      return [...members.keys()];
-    };
-    const report = await killAll(this.machine, list, graceMs);
+    const list = async (): Promise<ProcessRow[]> => [...(await processes.list()).members.values()];
+    const report = await killAll(processes, list, graceMs);
     if (report.contained) processes.clear();
-    return { ...report, forced: report.forced || wasRunning };
+    return report;
   }
 
   /**
@@ -188,6 +199,7 @@ export class PosixEnclosure implements Enclosure {
    * @returns What could not be removed.
    */
   dispose(): Promise<readonly Error[]> {
+    this.#processes.stopSweeping();
     return this.machine.close();
   }
 }

@@ -3,9 +3,12 @@ import { once } from "node:events";
 import * as fs from "node:fs";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { needs } from "../../../../scripts/test/tools.js";
-import { openProcTable } from "../../src/local/proc-table.js";
+import { openProcTable as openWith } from "../../src/local/proc-table.js";
 import { psTable } from "../../src/local/ps-table.js";
-import { hasSignal } from "../../src/posix/processes/scope.js";
+import { hasSignal } from "../../src/posix/processes/signals.js";
+
+const LINUX = { hasMarks: true, hasStartTimes: true, hasDetails: true, hidesOthers: false };
+const openProcTable = (features) => openWith({ ...LINUX, ...features });
 
 vi.mock("node:fs", { spy: true });
 afterEach(() => vi.resetAllMocks());

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readlinkSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -15,7 +15,8 @@ vi.mock("../../src/local/child.js", { spy: true });
 async function start() {
   const folder = mkdtempSync(join(tmpdir(), "watcher-"));
   const mark = randomDigits(9);
-  const watcher = await Watcher.start(folder, mark);
+  const watcher = new Watcher(folder, mark);
+  await watcher.start();
   onTestFinished(async () => {
     await watcher.dismiss();
     rmSync(folder, { recursive: true, force: true });
@@ -40,19 +41,47 @@ async function lead(code) {
 describe("the watcher", needs("linux", "bash"), () => {
   test("makes private FIFOs, and says why it cannot", async () => {
     const { watcher, folder } = await start();
-    const outcomes = await Promise.allSettled(
-      [["a", "b"], ["a"], ["c"]].map((names) => watcher.makeFifos(names)),
-    );
-    expect(outcomes.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled"]);
-    expect(outcomes[1].reason.message).toMatch(/pipes could not be made: mkfifo/);
-    expect(statSync(join(folder, "b")).mode).toBe(0o10700);
+    expect([await watcher.makeFifos(2), await watcher.makeFifos(1)]).toEqual([["0", "1"], ["2"]]);
+    expect(statSync(join(folder, "1")).mode).toBe(0o10700);
+    rmSync(folder, { recursive: true });
+    await expect(watcher.makeFifos(1)).rejects.toThrow(/pipes could not be made: .*cd/);
   });
 
-  test("rejects what is asked before and after its death", async () => {
-    const { watcher, child } = await start();
+  test("is replaced by one that knows all that it knew", async () => {
+    const { watcher, folder, child } = await start();
+    const pids = await lead(`${sleeper()} & :`);
+    watcher.guard(pids[0]);
+    const [name] = await watcher.makeFifos(1);
+    watcher.hold(name);
     child.process.kill("SIGKILL");
-    await expect(watcher.makeFifos(["a"])).rejects.toThrow("watcher process has ended");
-    await expect(watcher.makeFifos(["b"])).rejects.toThrow("watcher process has ended");
+    await Promise.all([watcher.makeFifos(1), watcher.makeFifos(1)]);
+    expect(readlinkSync(`/proc/${await watcher.start()}/fd/3`)).toBe(join(folder, name));
+    (await startChild.mock.results.at(-1).value).process.stdin.end();
+    await vi.waitFor(() => expect(existsSync(folder)).toBe(false), 30_000);
+    expect(await Promise.all(pids.map(runs))).toEqual([false, false]);
+  });
+
+  test("holds as many FIFOs as it has descriptors for", async () => {
+    const { watcher } = await start();
+    const held = async () => {
+      await watcher.canMark();
+      return readdirSync(`/proc/${await watcher.start()}/fd`).filter((fd) => fd > 2 && fd < 10);
+    };
+    const releases = (await watcher.makeFifos(8)).map((name) => watcher.hold(name));
+    expect(await held()).toHaveLength(7);
+    for (const release of [...releases, ...releases]) release();
+    expect(await held()).toEqual([]);
+  });
+
+  test("gives up when every process ends at once, and starts none once dismissed", async () => {
+    const watcher = new Watcher("/nowhere", "1");
+    const { startChild: real } = await vi.importActual("../../src/local/child.js");
+    await startChild.withImplementation(
+      (file, _, options) => real(file, ["-c", ":"], options),
+      () => expect(watcher.makeFifos(1)).rejects.toThrow("keeps ending"),
+    );
+    await watcher.dismiss();
+    await expect(watcher.makeFifos(1)).rejects.toThrow("closed");
   });
 
   test.each([

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
+import { readFileSync, rmSync, statSync } from "node:fs";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { needs } from "../../../../scripts/test/tools.js";
 import { psTable } from "../../src/local/ps-table.js";
@@ -77,14 +77,5 @@ describe("a POSIX enclosure", needs("linux", "bash"), () => {
     vi.stubEnv("TMPDIR", "/dev/null/missing");
     await expect(posixPlatform.open()).rejects.toThrow("ENOTDIR");
     expect(children()).toBe(before);
-  });
-
-  test("asks ps on a system that is not Linux", async () => {
-    const platform = vi.spyOn(process, "platform", "get").mockReturnValue("darwin");
-    const opening = posixPlatform.open();
-    platform.mockRestore();
-    const enclosure = await opening;
-    expect(enclosure.markOf(enclosure.watchCommand())).toBeUndefined();
-    expect([await enclosure.dispose(), existsSync(enclosure.folder)]).toEqual([[], false]);
   });
 });

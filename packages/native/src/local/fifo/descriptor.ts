@@ -18,8 +18,10 @@ export async function openForSocket(path: string, flags: number): Promise<number
   if (isMainThread) return openSync(path, flags);
   const file = await open(path, flags);
   const key = Object.getOwnPropertySymbols(file).find((name) => name.description === "kHandle");
+  // Bun and Deno have no such handle.
+  if (!key) return file.close().then(() => openSync(path, flags));
   const { fd } = file;
-  Reflect.get(file, key as symbol).releaseFD();
+  Reflect.get(file, key).releaseFD();
   return fd;
 }
 

@@ -1,17 +1,15 @@
 import { closeSync, openSync, unlink } from "node:fs";
-import { Socket } from "node:net";
-import { join } from "node:path";
 import { setImmediate, setTimeout } from "node:timers";
 import { type Awaitable, Roster } from "@shell-next/core/driver";
 import type { OutputSink } from "@shell-next/core/platform";
 import type { FlushableOutput } from "../../machine/channels.js";
-import type { Watcher } from "../watcher.js";
-import { isIntact, openForSocket, READ_END, WRITE_END } from "./descriptor.js";
+import { isIntact, READ_END, WRITE_END } from "./descriptor.js";
+import type { FifoEnds } from "./ends.js";
 import { FifoReader, type ReaderOwner } from "./reader.js";
 import { FifoWriter } from "./writer.js";
 
 /** The fewest FIFOs made by one `mkfifo`: enough for most sessions, whose start waits for them. */
-const BATCH_SIZE = 6;
+export const BATCH_SIZE = 6;
 
 /** A batch's size as a share of the FIFOs in use, so that many jobs need few batches. */
 const GROWTH = 0.25;
@@ -27,9 +25,9 @@ const CLOSED = "the session's pipes are closed";
 
 /** The FIFOs of one private folder. One is lent again only after a check found nobody holding it. */
 export class FifoPool implements ReaderOwner {
-  readonly #folder: string;
-  readonly #watcher: Watcher;
-  readonly #unused: string[] = [];
+  readonly #make: (count: number) => Promise<string[]>;
+  readonly #ends: FifoEnds;
+  readonly #unused: string[];
   readonly #idle: FifoReader[] = [];
   readonly #readers = new Set<FifoReader>();
   readonly #deaf = new Roster<FifoReader>();
@@ -41,19 +39,20 @@ export class FifoPool implements ReaderOwner {
       for (const waiting of this.#deaf.takeAll()) waiting.listen();
     });
   }, LISTEN_DELAY_MS).unref();
-  #made = 0;
   #batch: Promise<void> | undefined;
   #closed = false;
 
   /**
    * Makes an empty pool.
    *
-   * @param folder - Where the FIFOs go.
-   * @param watcher - Makes them, since Node cannot.
+   * @param make - Makes more FIFOs, and gives their paths.
+   * @param ends - Opens them.
+   * @param unused - FIFOs to start with.
    */
-  constructor(folder: string, watcher: Watcher) {
-    this.#folder = folder;
-    this.#watcher = watcher;
+  constructor(make: (count: number) => Promise<string[]>, ends: FifoEnds, unused: string[]) {
+    this.#make = make;
+    this.#ends = ends;
+    this.#unused = unused;
   }
 
   /**
@@ -83,7 +82,7 @@ export class FifoPool implements ReaderOwner {
       closeSync(keeper);
       throw error;
     });
-    const writer = new FifoWriter(path, keeper, descriptor, (reusable) => {
+    const writer = new FifoWriter(path, keeper, this.#ends.writing(descriptor), (reusable) => {
       this.#writers.delete(writer);
       if (reusable) this.#unused.push(path);
       else this.#remove(path);
@@ -159,13 +158,13 @@ export class FifoPool implements ReaderOwner {
    */
   async #openReader(): Promise<FifoReader> {
     const path = await this.#take();
-    const reader = new FifoReader(path, await this.#open(path, READ_END), this);
+    const reader = new FifoReader(path, await this.#open(path, READ_END), this, this.#ends);
     this.#readers.add(reader);
     return reader;
   }
 
   /**
-   * Opens one end for a socket.
+   * Opens one end.
    *
    * @param path - The FIFO.
    * @param flags - Which end.
@@ -173,9 +172,9 @@ export class FifoPool implements ReaderOwner {
    * @throws An error if the pool was closed meanwhile.
    */
   async #open(path: string, flags: number): Promise<number> {
-    const descriptor = await openForSocket(path, flags);
+    const descriptor = await this.#ends.open(path, flags);
     if (!this.#closed) return descriptor;
-    new Socket({ fd: descriptor, readable: false }).destroy();
+    this.#ends.writing(descriptor).close();
     throw new Error(CLOSED);
   }
 
@@ -185,20 +184,20 @@ export class FifoPool implements ReaderOwner {
    * @returns Its path.
    */
   async #take(): Promise<string> {
-    while (this.#unused.length === 0) {
-      this.#batch ??= this.#makeBatch().finally(() => {
-        this.#batch = undefined;
-      });
-      await this.#batch;
+    for (;;) {
+      const path = this.#unused.pop();
+      if (path === undefined) {
+        this.#batch ??= this.#makeBatch().finally(() => {
+          this.#batch = undefined;
+        });
+        await this.#batch;
+      } else if (isIntact(path)) return path;
     }
-    return this.#unused.pop() as string;
   }
 
   /** Adds to the unused FIFOs. */
   async #makeBatch(): Promise<void> {
     const length = Math.max(BATCH_SIZE, (this.#readers.size + this.#writers.size) * GROWTH);
-    const names = Array.from({ length }, () => String(this.#made++));
-    await this.#watcher.makeFifos(names);
-    this.#unused.push(...names.map((name) => join(this.#folder, name)));
+    this.#unused.push(...(await this.#make(Math.floor(length))));
   }
 }

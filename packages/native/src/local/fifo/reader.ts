@@ -1,15 +1,8 @@
-import { closeSync, openSync, readSync } from "node:fs";
-import { Socket, type SocketConstructorOpts } from "node:net";
+import { closeSync, openSync } from "node:fs";
 import type { OutputSink } from "@shell-next/core/platform";
 import type { FlushableOutput } from "../../machine/channels.js";
 import { WRITE_END } from "./descriptor.js";
-
-/** Bytes in one read: all that a Linux pipe holds. Every reader borrows the same buffer. */
-const CHUNK_BYTES = 65_536;
-const chunk: Buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES);
-
-/** Reads in one drain. They empty the largest pipe (1 MiB), yet end while a writer floods it. */
-const DRAIN_READS = 17;
+import type { FifoEnds, ReadEnd } from "./ends.js";
 
 /** Who hears what becomes of a reader. */
 export interface ReaderOwner {
@@ -28,15 +21,14 @@ export interface ReaderOwner {
  */
 export class FifoReader {
   readonly path: string;
-  readonly #descriptor: number;
   readonly #owner: ReaderOwner;
-  readonly #socket: Socket;
+  readonly #pipe: ReadEnd;
   #keeper: number | undefined;
   #sink: OutputSink | undefined;
   /** The sink of a command whose writers outlived it. The FIFO is never lent again. */
   #released: OutputSink | undefined;
   #paused = false;
-  #listening = false;
+  #isClosed = false;
   /** Whether its command is over, so that it wants EOF and takes no keeper. */
   #finished = false;
 
@@ -46,19 +38,15 @@ export class FifoReader {
    * @param path - The FIFO.
    * @param descriptor - Its reading end, which the reader now owns.
    * @param owner - The pool.
+   * @param ends - Takes the descriptor over.
    */
-  constructor(path: string, descriptor: number, owner: ReaderOwner) {
+  constructor(path: string, descriptor: number, owner: ReaderOwner, ends: FifoEnds) {
     this.path = path;
-    this.#descriptor = descriptor;
     this.#owner = owner;
-    const callback = (size: number): void => {
-      if (this.#sink) this.#sink.data(chunk.subarray(0, size));
-      else this.#released?.late?.(chunk.subarray(0, size));
-    };
-    const options = { fd: descriptor, writable: false, onread: { buffer: chunk, callback } };
-    const end = (error?: Error): void => this.close(error);
-    this.#socket = new Socket(options as SocketConstructorOpts).unref().pause();
-    this.#socket.on("end", end).on("error", end);
+    this.#pipe = ends.reading(descriptor, {
+      data: (data) => (this.#sink ? this.#sink.data(data) : this.#released?.late?.(data)),
+      end: (error) => this.close(error),
+    });
   }
 
   /**
@@ -78,7 +66,7 @@ export class FifoReader {
         this.listen();
       },
       flush: () => {
-        if (this.#sink === sink) this.#drain();
+        if (this.#sink === sink) this.#pipe.drain();
       },
       finish: () => {
         if (this.#sink === sink) this.#finish(!this.#paused);
@@ -88,7 +76,7 @@ export class FifoReader {
         if (this.#sink !== sink) return;
         this.#sink = undefined;
         this.#released = sink;
-        this.#setListening(true);
+        this.#pipe.setListening(true);
       },
     };
   }
@@ -103,12 +91,12 @@ export class FifoReader {
       this.#finished = (error as NodeJS.ErrnoException).code === "ENOENT";
       if (!this.#finished) {
         // Out of descriptors, it polls. Were it to close, a writer yet to come would wait for ever.
-        if (!this.#paused) this.#drain();
+        if (!this.#paused) this.#pipe.drain();
         this.#owner.listenSoon(this);
         return;
       }
     }
-    this.#setListening(!this.#paused);
+    this.#pipe.setListening(!this.#paused);
   }
 
   /**
@@ -117,22 +105,12 @@ export class FifoReader {
    * @param error - Why, unless it is at EOF.
    */
   close(error?: Error): void {
+    if (this.#isClosed) return;
+    this.#isClosed = true;
     this.#dropKeeper();
-    this.#socket.destroy();
+    this.#pipe.close();
     this.#owner.forget(this);
     this.#end(error);
-  }
-
-  /**
-   * Starts or stops the socket.
-   *
-   * @param listening - Whether it is to read.
-   */
-  #setListening(listening: boolean): void {
-    if (listening === this.#listening) return;
-    this.#listening = listening;
-    if (listening) this.#socket.resume();
-    else this.#socket.pause();
   }
 
   /**
@@ -145,33 +123,14 @@ export class FifoReader {
     const wasFinished = this.#finished;
     this.#finished = true;
     this.#dropKeeper();
-    if (!(mayDeliver && this.#drain())) this.listen();
+    if (!(mayDeliver && this.#pipe.drain())) this.listen();
     else if (wasFinished) this.close();
     else {
       this.#finished = false;
-      this.#setListening(false);
+      this.#pipe.setListening(false);
       this.#owner.recycle(this);
       this.#end();
     }
-  }
-
-  /**
-   * Delivers what the pipe holds.
-   *
-   * @returns Whether it reached EOF.
-   */
-  #drain(): boolean {
-    for (let reads = 0; reads < DRAIN_READS; reads++) {
-      let size: number;
-      try {
-        size = readSync(this.#descriptor, chunk, 0, CHUNK_BYTES, null);
-      } catch {
-        break;
-      }
-      if (size === 0) return true;
-      this.#sink?.data(chunk.subarray(0, size));
-    }
-    return false;
   }
 
   /** Gives up the writing end, so that EOF can be seen. */

@@ -1,10 +1,7 @@
-import { closeSync, openSync, writeSync } from "node:fs";
-import { Socket } from "node:net";
+import { closeSync, openSync } from "node:fs";
 import type { InputChannel } from "@shell-next/core/platform";
 import { WRITE_END } from "./descriptor.js";
-
-/** Bytes that every POSIX pipe takes whole or not at all, so a wait never blurs the count. */
-const ATOMIC_BYTES = 512;
+import { ATOMIC_BYTES, type WriteEnd } from "./ends.js";
 
 /** Bytes written between turns of the event loop, which a fast reader would otherwise starve. */
 const BURST_BYTES = 1_048_576;
@@ -44,8 +41,7 @@ function knock(path: string): string | undefined {
 export class FifoWriter implements InputChannel {
   readonly path: string;
   readonly #keeper: number;
-  readonly #descriptor: number;
-  readonly #socket: Socket;
+  readonly #pipe: WriteEnd;
   readonly #onRelease: (reusable: boolean) => void;
   #timer: NodeJS.Timeout | undefined;
   /** Held between knocks, so that a host that is out of descriptors can still let a reader in. */
@@ -57,20 +53,19 @@ export class FifoWriter implements InputChannel {
    *
    * @param path - The FIFO.
    * @param keeper - Its reading end.
-   * @param descriptor - Its writing end.
+   * @param pipe - Its writing end.
    * @param onRelease - Told whether every reader had gone.
    */
   constructor(
     path: string,
     keeper: number,
-    descriptor: number,
+    pipe: WriteEnd,
     onRelease: (reusable: boolean) => void,
   ) {
     this.path = path;
     this.#keeper = keeper;
-    this.#descriptor = descriptor;
     this.#onRelease = onRelease;
-    this.#socket = new Socket({ fd: descriptor, readable: false }).unref().on("error", () => {});
+    this.#pipe = pipe;
   }
 
   /**
@@ -81,16 +76,11 @@ export class FifoWriter implements InputChannel {
    * @returns How many the pipe took.
    */
   offer(data: Uint8Array, offset: number): number {
-    if (this.#socket.destroyed) return 0;
-    try {
-      return writeSync(this.#descriptor, data, offset, Math.min(data.length - offset, BURST_BYTES));
-    } catch {
-      return 0;
-    }
+    return this.#pipe.offer(data.subarray(offset, offset + BURST_BYTES));
   }
 
   /**
-   * Writes directly while there is room, and waits for more through the socket.
+   * Writes directly while there is room, and then waits for more.
    *
    * @param data - The bytes.
    * @returns How many the pipe took.
@@ -99,8 +89,8 @@ export class FifoWriter implements InputChannel {
     let offset = this.offer(data, 0);
     for (let turn = offset; offset < data.length; offset += this.offer(data, offset)) {
       const piece = data.subarray(offset, offset + ATOMIC_BYTES);
-      await new Promise((resolve) => this.#socket.write(piece, resolve));
-      if (this.#socket.destroyed) break;
+      await this.#pipe.push(piece);
+      if (this.#pipe.isClosed) break;
       offset += piece.length;
       if (offset - turn < BURST_BYTES) continue;
       turn = offset;
@@ -111,8 +101,8 @@ export class FifoWriter implements InputChannel {
 
   /** Closes the writing end, and keeps knocking for a late reader such as `cat /dev/stdin`. */
   close(): void {
-    if (this.#socket.destroyed) return;
-    this.#socket.destroy();
+    if (this.#pipe.isClosed) return;
+    this.#pipe.close();
     let rounds = 0;
     this.#spare = tryOpen("/dev/null");
     const knockAgain = (): void => {
@@ -132,7 +122,7 @@ export class FifoWriter implements InputChannel {
     if (this.#released) return;
     this.#released = true;
     clearTimeout(this.#timer);
-    this.#socket.destroy();
+    this.#pipe.close();
     this.#dropSpare();
     closeSync(this.#keeper);
     this.#onRelease(knock(this.path) === "ENXIO");

@@ -1,15 +1,15 @@
-import { setTimeout } from "node:timers/promises";
 import { type Containment, toError } from "@shell-next/core/driver";
-import type { MachineConnection } from "../../machine/machine.js";
+import type { ProcessRow, Signal } from "../../machine/processes.js";
+import { WATCHER_NAME } from "../cleanup.js";
+import { Freezer } from "./freezer.js";
+import { pause } from "./pause.js";
+import type { SessionProcesses } from "./session-processes.js";
 
 /** Milliseconds to wait for killed processes to go. Only one stuck in the kernel takes longer. */
 const KILL_WAIT_MS = 2000;
 
 /** Milliseconds for sudo to pass TERM on to a child that this user may not signal. */
 const RELAY_WAIT_MS = 1000;
-
-/** The longest pause between two looks, in milliseconds. The first pauses are shorter. */
-const MAX_POLL_MS = 25;
 
 /** How a kill went. */
 export interface KillReport extends Containment {
@@ -18,48 +18,76 @@ export interface KillReport extends Containment {
 }
 
 /**
- * Waits between two looks at processes, longer each time.
+ * Sets apart the watchers of programs that themselves use shell-next. Only such a watcher knows its
+ * own session's marks and folder, so it is left to clean up, with its helpers.
  *
- * @param round - How many looks there have been, less one.
- * @returns When it is time for the next.
+ * @param rows - Processes, parents first.
+ * @returns The watchers, and the processes that are neither those nor their descendants.
  */
-export function pause(round: number): Promise<void> {
-  return setTimeout(Math.min(1.5 ** round, MAX_POLL_MS));
+function splitWatchers(rows: readonly ProcessRow[]): { watchers: number[]; others: ProcessRow[] } {
+  const spared = new Set<number>();
+  const watchers: number[] = [];
+  for (const { pid, parent, image } of rows) {
+    if (spared.has(parent)) spared.add(pid);
+    else if (image.includes(WATCHER_NAME)) {
+      spared.add(pid);
+      watchers.push(pid);
+    }
+  }
+  return { watchers, others: rows.filter(({ pid }) => !spared.has(pid)) };
 }
 
 /**
- * Ends processes, and those that they start meanwhile, until a look finds none.
+ * Ends processes, and those that they start meanwhile, until a look finds none. An interpreter
+ * among them gets KILL at once, so that it starts nothing more.
  *
- * @param machine - Where they run.
- * @param list - Finds them, parents first, so that no shell outlives the child it waits for.
+ * @param processes - The session's processes.
+ * @param list - Finds those to end, parents first.
  * @param graceMs - How long they may take over TERM before they get KILL.
  * @returns What the last look found. Never rejects.
  */
 export async function killAll(
-  machine: Pick<MachineConnection, "signal">,
-  list: () => Promise<readonly number[]>,
+  processes: SessionProcesses,
+  list: () => Promise<readonly ProcessRow[]>,
   graceMs: number,
 ): Promise<KillReport> {
+  const freezer = new Freezer(processes.machine);
+  const listOthers = async (): Promise<ProcessRow[]> => splitWatchers(await list()).others;
   let forced = false;
+  const ask = (row: ProcessRow): Signal[] => {
+    if (!processes.interpreters.has(Math.abs(row.pid))) return processes.termOnce(row);
+    forced = true;
+    return [[row.pid, "SIGKILL"]];
+  };
   try {
-    let pids = await list();
-    const send = async (signal: NodeJS.Signals | 0): Promise<number> =>
-      (await machine.signal(pids.map((pid) => [pid, signal]))).length;
-    const isForeign = pids.length > 0 && (await send(0)) > 0;
-    const patience = Math.max(graceMs, isForeign ? RELAY_WAIT_MS : 0);
-    const start = performance.now();
-    for (let round = 0; pids.length > 0; round++) {
-      const late = performance.now() - start - patience;
-      if (late >= 0) {
-        const denied = await send("SIGKILL");
-        if (forced && (denied === pids.length || late > KILL_WAIT_MS)) break;
+    let rows = await list();
+    let deadline = performance.now() + graceMs;
+    let kills = 0;
+    for (let round = 0; rows.length > 0; round++) {
+      const { watchers, others } = splitWatchers(rows);
+      const targets =
+        round === 0 || performance.now() >= deadline
+          ? await freezer.freeze(others, listOthers)
+          : [];
+      if (round === 0 && freezer.wasDenied) {
+        deadline = Math.max(deadline, performance.now() + RELAY_WAIT_MS);
+      }
+      const late = performance.now() - deadline;
+      if (late < 0) await freezer.thaw(targets.flatMap(ask));
+      else {
         forced = true;
-      } else if (round === 0) await send("SIGTERM");
+        const denied = await freezer.thaw([
+          ...targets.map(({ pid }): Signal => [pid, "SIGKILL"]),
+          // USR1 has a watcher clean up at once, with no grace period of its own.
+          ...watchers.map((pid): Signal => [pid, late > KILL_WAIT_MS ? "SIGKILL" : "SIGUSR1"]),
+        ]);
+        if (kills++ > 0 && (denied.length === rows.length || late > KILL_WAIT_MS)) break;
+      }
       await pause(round);
-      pids = await list();
+      rows = await list();
     }
-    if (pids.length === 0) return { contained: true, forced };
-    throw new Error(`Processes could not be ended: ${pids.join(", ")}`);
+    if (rows.length === 0) return { contained: true, forced };
+    throw new Error(`Processes could not be ended: ${rows.map(({ pid }) => pid).join(", ")}`);
   } catch (error) {
     return { contained: false, forced, errors: [toError(error)] };
   }

@@ -1,21 +1,11 @@
-import { constants } from "node:os";
 import type { Containment } from "@shell-next/core/driver";
 import type { ProcessScope } from "@shell-next/core/platform";
 import type { ProcessRow, Signal } from "../../machine/processes.js";
+import { Freezer } from "./freezer.js";
 import { killAll } from "./kill.js";
-import type { Listing, SessionProcesses } from "./session-processes.js";
-
-/** Where a scope's processes come from. */
-export interface ScopeOrigin {
-  /** The id of the interpreter that starts them. */
-  readonly interpreter: number;
-  /** The number in the mark that the interpreter gives them, if it gives one. */
-  readonly serial: number;
-  /** For a command: the newest process that is not its own. */
-  readonly lastPid?: number;
-  /** For a background job: its first process. */
-  readonly root?: number;
-}
+import { Ownership, type ScopeOrigin } from "./ownership.js";
+import type { SessionProcesses } from "./session-processes.js";
+import { hasSignal, signalsForSubshell } from "./signals.js";
 
 /** One look at a scope. */
 export interface ScopeView {
@@ -25,27 +15,17 @@ export interface ScopeView {
   readonly members: readonly ProcessRow[];
 }
 
-/**
- * Reads one bit of a process's signal mask.
- *
- * @param mask - The mask, if the system tells it.
- * @param signal - The signal.
- * @returns Whether it is set.
- */
-export function hasSignal(mask: number | undefined, signal: NodeJS.Signals): boolean {
-  return (((mask ?? 0) >>> (constants.signals[signal] - 1)) & 1) === 1;
-}
-
 /** The processes of one command or background job. */
 export class PosixScope implements ProcessScope {
   readonly origin: ScopeOrigin;
   readonly #processes: SessionProcesses;
-  readonly #began = performance.now();
+  readonly #ownership: Ownership;
+  /** Made on first use, since most commands are never stopped. */
+  #freezer: Freezer | undefined;
   /** What the interpreter and its forks run, which is remembered if it dies. */
   #image: string | undefined;
-  #signal: NodeJS.Signals | undefined;
-  /** The members at the last signal, and what they ran. They stay in the scope as orphans. */
-  #told: ReadonlyMap<number, string> | undefined;
+  /** The last signal that was asked for, and what each member ran at the time. */
+  #last: { readonly signal: NodeJS.Signals; readonly told: Map<number, string> } | undefined;
 
   /**
    * Notes when the command began.
@@ -55,23 +35,30 @@ export class PosixScope implements ProcessScope {
    */
   constructor(processes: SessionProcesses, origin: ScopeOrigin) {
     this.#processes = processes;
+    this.#ownership = new Ownership(processes, origin);
     this.origin = origin;
   }
 
   /**
-   * Looks at the system's processes.
+   * Looks at the machine's processes.
    *
    * @returns The interpreter and this scope's members.
    */
   async look(): Promise<ScopeView> {
     const listing = await this.#processes.list();
-    const { interpreter: pid, serial } = this.origin;
-    const interpreter = this.#processes.interpreters.has(pid)
-      ? listing.members.get(pid)
-      : undefined;
-    this.#image ??= interpreter?.image;
-    const trees = listing.unmarked.filter(([root]) => this.#isOwnRoot(root, listing));
-    return { interpreter, members: [...trees.flat(), ...(listing.marked.get(serial) ?? [])] };
+    const { interpreter: pid, root = pid } = this.origin;
+    const isLive = this.#processes.interpreters.has(pid);
+    const interpreter = isLive ? listing.members.get(pid) : undefined;
+    // A job may outlive its interpreter. Its first process, the supervisor, is a fork of that.
+    this.#image ??= (interpreter ?? listing.members.get(root))?.image;
+    return { interpreter, members: this.#ownership.pick(listing) };
+  }
+
+  /** Stops every member, until the next `signal` or `kill`. */
+  async freeze(): Promise<void> {
+    const look = async (): Promise<readonly ProcessRow[]> => (await this.look()).members;
+    this.#freezer ??= new Freezer(this.#processes.machine);
+    await this.#freezer.freeze(await look(), look);
   }
 
   /**
@@ -84,26 +71,30 @@ export class PosixScope implements ProcessScope {
   }
 
   /**
-   * Signals the members of a look. On a repeat, what a signalled member has started is left to
-   * it, since that is how it cleans up.
+   * Signals the members of a look and their newest children, all at one instant.
    *
    * @param view - The look.
-   * @param signal - The signal.
+   * @param signal - The signal. Repeating it reaches only newcomers.
    */
   async deliver(view: ScopeView, signal: "SIGINT" | "SIGTERM"): Promise<void> {
-    const batch: Signal[] = [];
-    const told = signal === this.#signal ? this.#told : undefined;
-    const spared = new Set<number>();
-    for (const member of view.members) {
-      if (member.pid === this.origin.root && member.image === this.#image) continue;
-      // A fork that is about to start its program notes a signal, and then forgets it.
-      const forgot = told?.get(member.pid) === this.#image && member.image !== this.#image;
-      if ((told?.has(member.pid) && !forgot) || spared.has(member.parent)) spared.add(member.pid);
-      else batch.push([member.pid, this.#choose(member, signal)], [member.pid, "SIGCONT"]);
-    }
-    this.#signal = signal;
-    this.#told = new Map(view.members.map(({ pid, image }) => [pid, image]));
-    await this.#processes.machine.signal(batch);
+    let latest = view;
+    const toFreeze = (): ProcessRow[] => {
+      const targets = this.#targets(latest, signal);
+      const { interpreter } = latest;
+      // With job control on, the interpreter would see its child stop, and go on without it.
+      const controlsJobs = targets.some(
+        ({ parent, group }) => parent === interpreter?.pid && group !== interpreter.group,
+      );
+      return controlsJobs ? [interpreter as ProcessRow, ...targets] : targets;
+    };
+    this.#freezer ??= new Freezer(this.#processes.machine);
+    await this.#freezer.freeze(toFreeze(), async () => {
+      latest = await this.look();
+      return toFreeze();
+    });
+    const batch = this.#targets(latest, signal).flatMap((member) => this.#choose(member, signal));
+    this.#last = { signal, told: new Map(latest.members.map(({ pid, image }) => [pid, image])) };
+    await this.#freezer.thaw(batch);
   }
 
   /**
@@ -131,67 +122,58 @@ export class PosixScope implements ProcessScope {
    * @returns What a check then found.
    */
   kill(): Promise<Containment> {
-    return this.#kill(false);
+    return killAll(this.#processes, async () => (await this.look()).members, 0);
   }
 
   /**
-   * Kills the interpreter, and then the members. What its earlier commands left lives on.
+   * Kills the interpreter and the members. What its earlier commands left lives on.
    *
    * @returns What a check then found.
    */
   killWithInterpreter(): Promise<Containment> {
-    return this.#kill(true);
+    const list = async (): Promise<readonly ProcessRow[]> => {
+      const { interpreter, members } = await this.look();
+      return interpreter ? [interpreter, ...members] : members;
+    };
+    return killAll(this.#processes, list, 0);
   }
 
   /** Holds nothing, so has nothing to free. */
   release(): void {}
 
   /**
-   * Kills until a look finds nothing.
+   * Picks the members that are due a signal. A job's supervisor never is, so that it can report. On a
+   * repeat, what a signalled member has started is left to it, since that is how it cleans up.
    *
-   * @param withInterpreter - Whether the interpreter goes too.
-   * @returns What that look found.
+   * @param view - A look.
+   * @param signal - The signal.
+   * @returns The members, each after its parent.
    */
-  #kill(withInterpreter: boolean): Promise<Containment> {
-    const list = async (): Promise<number[]> => {
-      const { interpreter, members } = await this.look();
-      this.#told = new Map(members.map(({ pid, image }) => [pid, image]));
-      return [...(withInterpreter && interpreter ? [interpreter.pid] : []), ...this.#told.keys()];
-    };
-    return killAll(this.#processes.machine, list, 0);
+  #targets(view: ScopeView, signal: NodeJS.Signals): ProcessRow[] {
+    const told = this.#last?.signal === signal ? this.#last.told : undefined;
+    const spared = new Set<number>();
+    return view.members.filter(({ pid, parent, image }) => {
+      if (pid === this.origin.root && image === this.#image) return false;
+      // A fork that is about to start its program notes a signal, and then forgets it.
+      const forgot = told?.get(pid) === this.#image && image !== this.#image;
+      if ((told?.has(pid) && !forgot) || spared.has(parent)) spared.add(pid);
+      return !spared.has(pid);
+    });
   }
 
   /**
-   * Picks the signal that will end a member. After INT, a subshell would go on with its script, so
-   * it gets PIPE, which ends it silently through its EXIT trap. A job's own shell may trap TERM.
+   * Picks the signals that will end a member. A job's own shell gets TERM, which it may trap.
    *
    * @param member - The process.
    * @param signal - The signal that was asked for.
-   * @returns The signal to send.
+   * @returns The signals to send.
    */
-  #choose(member: ProcessRow, signal: NodeJS.Signals): NodeJS.Signals {
-    if (member.image !== this.#image) {
-      return hasSignal(member.ignored, signal) ? "SIGTERM" : signal;
+  #choose(member: ProcessRow, signal: NodeJS.Signals): Signal[] {
+    const isProgram = member.image !== this.#image;
+    if (!isProgram && member.parent !== this.origin.root) {
+      return signalsForSubshell(member).map((name) => [member.pid, name]);
     }
-    if (member.parent === this.origin.root) return "SIGTERM";
-    return hasSignal(member.ignored, "SIGPIPE") ? "SIGKILL" : "SIGPIPE";
-  }
-
-  /**
-   * Judges an unmarked process that is an orphan or the interpreter's child.
-   *
-   * @param member - The process.
-   * @param listing - The look that found it.
-   * @returns Whether it is the job's or in its group, or started after the command did.
-   */
-  #isOwnRoot(member: ProcessRow, listing: Listing): boolean {
-    const { root, lastPid = 0 } = this.origin;
-    if (this.#told?.has(member.pid)) return true;
-    if (root !== undefined) return member.pid === root || member.session === root;
-    const { interpreters, machine } = this.#processes;
-    if (member.session !== this.origin.interpreter && interpreters.has(member.session))
-      return false;
-    const lead = listing.hostNow - this.#began - (listing.now - member.started);
-    return Math.abs(lead) > machine.processes.resolutionMs ? lead > 0 : member.pid > lastPid;
+    const takesInt = isProgram && signal === "SIGINT" && !hasSignal(member.ignored, signal);
+    return takesInt ? [[member.pid, signal]] : this.#processes.termOnce(member);
   }
 }

@@ -1,9 +1,12 @@
 import { setImmediate } from "node:timers/promises";
 import type { MachineConnection } from "../../machine/machine.js";
-import type { ProcessRow } from "../../machine/processes.js";
+import type { ProcessRow, Signal } from "../../machine/processes.js";
 
 /** Digits of a mark that number its command. With the session's nine, a mark fits in 63 bits. */
 const SERIAL_DIGITS = 9;
+
+/** Milliseconds between looks at groups that may have ended: far too short for an id's reuse. */
+const SWEEP_MS = 2000;
 
 /** The session's processes at one moment. In each list, a process comes after its parent. */
 export interface Listing {
@@ -43,13 +46,17 @@ export class SessionProcesses {
   /** The interpreters that are not known to have exited. */
   readonly interpreters: Set<number> = new Set();
   readonly #prefix: string;
-  /** The OS sessions that may still have a member, by the id of the interpreter that led each. */
+  /** The OS sessions of interpreters, and process groups of jobs, that may still have a member. */
   readonly #guarded = new Set<number>();
   /** The last listing's members, which stay members when their parents die. */
   #known: ReadonlyMap<number, ProcessRow> = new Map();
   /** The scan that has yet to start, which every caller until then shares. */
   #nextScan: Promise<Listing> | undefined;
   #lastScan: Promise<unknown> | undefined;
+  #isOver = false;
+  #sweep: NodeJS.Timeout | undefined;
+  /** The members that have been sent TERM, and what each ran at the time. */
+  readonly #termed = new Map<number, string>();
 
   /**
    * Starts with no process.
@@ -83,6 +90,55 @@ export class SessionProcesses {
     this.machine.guard(pid);
   }
 
+  /**
+   * Notes that an interpreter has exited. Its OS session counts until that is empty.
+   *
+   * @param pid - The interpreter.
+   */
+  retire(pid: number): void {
+    this.interpreters.delete(pid);
+    this.#sweepLater();
+  }
+
+  /**
+   * Counts a job's process group as the session's, until it is empty.
+   *
+   * @param id - The group.
+   */
+  guardGroup(id: number): void {
+    this.#guarded.add(id);
+    this.machine.guard(id);
+    this.#sweepLater();
+  }
+
+  /**
+   * Recognizes an interpreter's OS session or a job's group.
+   *
+   * @param id - An OS session or process group.
+   * @returns Whether it is one.
+   */
+  guards(id: number): boolean {
+    return this.#guarded.has(id);
+  }
+
+  /**
+   * Plans a TERM, unless the process has had one. Many servers take a second to mean "quit now".
+   *
+   * @param row - A member.
+   * @returns The signal to send, if any.
+   */
+  termOnce(row: ProcessRow): Signal[] {
+    if (this.#termed.get(row.pid) === row.image) return [];
+    this.#termed.set(row.pid, row.image);
+    return [[row.pid, "SIGTERM"]];
+  }
+
+  /** Ends the looks that nobody asks for. */
+  stopSweeping(): void {
+    this.#isOver = true;
+    clearTimeout(this.#sweep);
+  }
+
   /** Forgets every id, once a check has found no process, since the ids may become another's. */
   clear(): void {
     for (const id of this.#guarded) this.machine.unguard(id);
@@ -111,7 +167,7 @@ export class SessionProcesses {
    * @returns The listing.
    */
   async #scan(): Promise<Listing> {
-    const leaderless = [...this.#guarded].filter((id) => !this.interpreters.has(id));
+    const leaderless = this.#leaderless();
     const { now, rows } = await this.machine.processes.list();
     const hostNow = performance.now();
     this.#forgetEnded(leaderless, rows);
@@ -135,18 +191,37 @@ export class SessionProcesses {
       listOf.set(row.pid, list);
     }
     this.#known = members;
+    for (const pid of this.#termed.keys()) if (!members.has(pid)) this.#termed.delete(pid);
     return { now, hostNow, members, marked, unmarked };
   }
 
   /**
-   * Stops guarding the OS sessions that are over. One whose leader is back is somebody else's.
+   * Lists the ids that no live interpreter keeps from being given out again.
    *
-   * @param leaderless - The sessions whose interpreters had exited before the snapshot.
+   * @returns The guarded OS sessions and groups that may have ended.
+   */
+  #leaderless(): number[] {
+    return [...this.#guarded].filter((id) => !this.interpreters.has(id));
+  }
+
+  /** Looks again and again while such an id is guarded, so that it is dropped before its reuse. */
+  #sweepLater(): void {
+    if (this.#sweep || this.#isOver || this.#leaderless().length === 0) return;
+    this.#sweep = setTimeout(async () => {
+      await Promise.allSettled([this.list()]);
+      this.#sweep = undefined;
+      this.#sweepLater();
+    }, SWEEP_MS).unref();
+  }
+
+  /**
+   * Stops guarding the OS sessions and groups that are empty.
+   *
+   * @param leaderless - Those that may have ended before the snapshot.
    * @param rows - The snapshot.
    */
   #forgetEnded(leaderless: readonly number[], rows: readonly ProcessRow[]): void {
-    const inUse = new Set(rows.map((row) => row.session));
-    for (const row of rows) inUse.delete(row.pid);
+    const inUse = new Set(rows.flatMap((row) => [row.session, row.group]));
     for (const id of leaderless) {
       if (!inUse.has(id) && this.#guarded.delete(id)) this.machine.unguard(id);
     }
@@ -156,10 +231,14 @@ export class SessionProcesses {
    * Recognizes a process without its mark or its parent.
    *
    * @param row - The process.
-   * @returns Whether it is in an interpreter's OS session, or was a member at the last look.
+   * @returns Whether it is in a guarded OS session or group, or was a member at the last look.
    */
   #isOwn(row: ProcessRow): boolean {
-    const drift = Math.abs(row.started - (this.#known.get(row.pid)?.started ?? Infinity));
-    return this.#guarded.has(row.session) || drift <= this.machine.processes.resolutionMs;
+    if (this.#guarded.has(row.session) || this.#guarded.has(row.group)) return true;
+    const { resolutionMs } = this.machine.processes;
+    const known = this.#known.get(row.pid);
+    // Where no start is told, only what it runs tells it from a process that got the same id.
+    if (resolutionMs === Infinity) return known?.image === row.image;
+    return known !== undefined && Math.abs(row.started - known.started) <= resolutionMs;
   }
 }

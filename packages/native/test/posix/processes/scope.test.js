@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { needs } from "../../../../../scripts/test/tools.js";
@@ -42,6 +44,18 @@ describe("a command's scope", needs("linux", "bash"), () => {
     expect([await runs(own), await runs(recent)]).toEqual([false, true]);
   });
 
+  test("holds its members still from a freeze until its next signal", async () => {
+    const { enclosure, ask } = await openShell();
+    const scope = enclosure.watchCommand();
+    await ask(`${sleeper()} &`);
+    await scope.freeze();
+    await expect
+      .poll(async () => (await scope.look()).members.map(({ state }) => state))
+      .toEqual(["T"]);
+    await scope.signal("SIGTERM");
+    await untilEmpty(scope);
+  });
+
   test("signals its programs alone when asked to", async () => {
     const { enclosure, ask, next } = await openShell();
     const scope = enclosure.watchCommand();
@@ -68,8 +82,15 @@ describe("a command's scope", needs("linux", "bash"), () => {
   test("a fork that starts a program after its signal is signalled again", async () => {
     const { enclosure, ask, next } = await openShell();
     const scope = enclosure.watchCommand();
-    await ask(`(trap "exec ${sleeper().replace("$$", "1")}" PIPE; echo 0; while :; do :; done) &`);
+    const gate = join(enclosure.folder, "gate");
+    await ask(
+      `(echo 0; until [[ -e ${gate} ]]; do :; done; exec ${sleeper().replace("$$", "1")}) &`,
+    );
+    // The fork loses its signal, as one does that has noted it just before it starts its program.
+    const lost = vi.spyOn(enclosure.machine, "signal").mockReturnValue([]);
     await scope.signal("SIGTERM");
+    lost.mockRestore();
+    writeFileSync(gate, "");
     expect(await next()).toBe("1");
     await scope.signal("SIGTERM");
     await untilEmpty(scope);
@@ -132,7 +153,7 @@ describe("a job's scope", needs("linux", "bash"), () => {
 
   test("holds the orphans in its own OS session, and nothing else", async () => {
     const { enclosure, ask, next } = await openShell();
-    const other = await ask(`${sleeper()} &`);
+    const other = await ask(`ulimit -Sx ${enclosure.mark}; ${sleeper()} &`);
     const root = await ask(`setsid sh -c 'echo $$; (sleep 60 & echo $!); exec sleep 60' &`);
     const orphan = Number(await next());
     const scope = enclosure.watchJob(root, enclosure.watchCommand());

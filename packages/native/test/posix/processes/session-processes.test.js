@@ -1,4 +1,4 @@
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { SessionProcesses } from "../../../src/posix/processes/session-processes.js";
 
 function sessionOf(rows) {
@@ -14,6 +14,7 @@ const row = (pid, parent, session, more) => ({
   parent,
   session,
   started: 0,
+  image: "",
   mark: "",
   ...more,
 });
@@ -44,16 +45,27 @@ test("a member stays one when its parent dies, but a process that gets its id do
   expect(await listed(processes)).toEqual([11]);
 });
 
-test.each([
-  ["is empty", []],
-  ["has a new leader", [row(10, 1, 10, { started: 5000 })]],
-])("an OS session is forgotten once its interpreter has exited and it %s", async (_, later) => {
-  const rows = [row(11, 1, 10)];
+test("an OS session or a job's group is watched until it is empty, and then forgotten", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => vi.useRealTimers());
+  const rows = [row(11, 1, 10), row(21, 1, 1, { group: 20 })];
   const { processes, unguard } = sessionOf(rows);
-  processes.interpreters.delete(10);
-  expect([await listed(processes), unguard.mock.calls]).toEqual([[11], []]);
-  rows.splice(0, 1, ...later);
-  expect([await listed(processes), unguard.mock.calls]).toEqual([[], [[10]]]);
+  processes.retire(10);
+  processes.guardGroup(20);
+  expect([await listed(processes), unguard.mock.calls]).toEqual([[11, 21], []]);
+  rows.length = 0;
+  await vi.advanceTimersByTimeAsync(2000);
+  await vi.waitFor(() => expect(unguard.mock.calls).toEqual([[10], [20]]));
+  expect(vi.getTimerCount()).toBe(0);
+});
+
+test("where no start is told, an id that runs another program is not the member that had it", async () => {
+  const rows = [row(10, 1, 10), row(11, 10, 11, { image: "a" }), row(12, 10, 12, { image: "a" })];
+  const { processes } = sessionOf(rows);
+  processes.machine.processes.resolutionMs = Infinity;
+  await processes.list();
+  rows.splice(0, 3, row(11, 1, 11, { image: "a" }), row(12, 1, 12, { image: "b" }));
+  expect(await listed(processes)).toEqual([11]);
 });
 
 test("callers share a scan, but never one that began before they asked", async () => {
