@@ -3,11 +3,18 @@
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { runRows, selectRows } from "./harness/suite.js";
-import { writePage } from "./report/page.js";
+import { writePages } from "./report/page.js";
 
-const SPEED = ["speed/commands.js", "speed/session.js", "speed/memory.js"];
+const SPEED = [
+  "speed/commands.js",
+  "speed/streams.js",
+  "speed/cold.js",
+  "speed/memory.js",
+  "speed/stall.js",
+];
 const WIDE = [
   "wide/interfaces.js",
+  "wide/session.js",
   "wide/scaling.js",
   "wide/latency.js",
   "wide/host.js",
@@ -19,17 +26,17 @@ const { values, positionals } = parseArgs({
   options: { wide: flag, quick: flag, all: flag, write: flag, profile: { type: "string" } },
   allowPositionals: true,
 });
-if (values.write && (values.quick || values.profile || positionals.length > 0)) {
-  console.error("--write takes its figures from a whole run: no --quick, --profile or filter.");
+if (values.write && (values.wide || values.quick || values.profile || positionals.length > 0)) {
+  console.error(
+    "--write takes its figures from a whole run: no --wide, --quick, --profile or filter.",
+  );
   process.exit(2);
 }
 
 const rows = await selectRows(values.wide ? WIDE : SPEED, positionals);
 const finished = await runRows(rows, {
   ...values,
+  used: true,
   profile: values.profile && resolve(values.profile),
 });
-if (values.write && !process.exitCode) {
-  const command = `pnpm bench ${values.wide ? "--wide " : ""}--write`;
-  writePage(values.wide ? "wide" : "speed", command, finished);
-}
+if (values.write && !process.exitCode) writePages(finished);

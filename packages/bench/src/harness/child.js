@@ -1,9 +1,9 @@
-// Runs one row in this process: node child.js <module> <row id> <result file> <quick or full>
+// Runs one row in this process: node child.js <module> <row id> <result file> <quick or full> <used or new>
 import { writeFileSync } from "node:fs";
 import { useShellSession } from "@shell-next/core";
 import { compare } from "./sample.js";
 
-const [module, id, resultFile, mode] = process.argv.slice(2);
+const [module, id, resultFile, mode, sessions] = process.argv.slice(2);
 const { rows } = await import(`../${module}`);
 const quick = mode === "quick";
 const closers = [];
@@ -16,7 +16,13 @@ const context = {
     closers.push(() => resource.close());
     return resource;
   },
-  open: async ({ backend }, config) => context.own(await useShellSession({ backend, ...config })),
+  openNew: async ({ backend }, config) =>
+    context.own(await useShellSession({ backend, ...config })),
+  async open(dialect, config) {
+    const shell = await context.openNew(dialect, config);
+    if (sessions === "used") await dialect.use?.(shell);
+    return shell;
+  },
 };
 
 try {

@@ -3,6 +3,7 @@ import { bash } from "@shell-next/bash";
 import { cmd } from "@shell-next/cmd";
 import { ProcessCommand, SessionScript } from "@shell-next/core";
 import { powershell } from "@shell-next/powershell";
+import { useBash } from "./used-session.js";
 
 /** The launcher names the provisioned PowerShell here, since that one is not on the PATH. */
 export const PWSH = process.env.SHELL_NEXT_PWSH ?? "pwsh";
@@ -13,12 +14,16 @@ export const zeros = (bytes) => program("head", "-c", bytes, "/dev/zero");
 
 const node = (code) => program(process.execPath, "-e", code);
 
-/** `hello` and `helloProgram` print "hi"; `sleep` lasts ten minutes; `comment` starts one. */
+/**
+ * `hello` and `helloProgram` print "hi"; `sleep` lasts ten minutes; `comment` starts one; `use` makes
+ * a new session a used one.
+ */
 export const BASH = {
   name: "bash",
   needs: ["bash"],
   backend: bash(),
   executable: "bash",
+  use: useBash,
   hello: script("echo hi"),
   echo: (word) => script(`echo ${word}`),
   helloProgram: program("/bin/echo", "hi"),
@@ -33,6 +38,7 @@ export const POWERSHELL = {
   needs: ["pwsh", "posix"],
   backend: powershell({ executable: PWSH }),
   executable: "pwsh",
+  use: undefined,
   hello: script("Write-Output hi"),
 };
 

@@ -34,13 +34,14 @@ function runUnderWine(args, timeout) {
 }
 
 /** Runs a row, after its `wrapper` command if it has one. Returns `{ figures, targets }`. */
-export function launch(row, { quick, profile }) {
+export function launch(row, { quick, profile, used }) {
   const mode = quick ? "quick" : "full";
   const timeout = TIMEOUT_MS[mode];
+  const settings = [mode, used ? "used" : "new"];
   return withTempFolder(async (folder) => {
     const resultFile = join(folder, "result.json");
     if (usesWine(row)) {
-      await runUnderWine([row.module, row.id, toWindowsPath(resultFile), mode], timeout);
+      await runUnderWine([row.module, row.id, toWindowsPath(resultFile), ...settings], timeout);
     } else {
       const temp = join(folder, "temp");
       mkdirSync(temp);
@@ -51,7 +52,7 @@ export function launch(row, { quick, profile }) {
         ...(profile
           ? ["--cpu-prof", `--cpu-prof-dir=${profile}`, `--cpu-prof-name=${row.id}.cpuprofile`]
           : []),
-        ...[join(root, CHILD), row.module, row.id, resultFile, mode],
+        ...[join(root, CHILD), row.module, row.id, resultFile, ...settings],
       ];
       const env = { TMPDIR: temp, TEMP: temp, SHELL_NEXT_PWSH: tools.pwsh };
       await execa(file, args, {

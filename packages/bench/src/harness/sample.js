@@ -5,10 +5,10 @@ import { deepStrictEqual, fail } from "node:assert";
 const TURN_MS = 40;
 
 /** Turns for each contender. The first `warm` are thrown away, while the JIT and caches settle. */
-const ROUNDS = { full: { warm: 5, kept: 50 }, quick: { warm: 2, kept: 8 } };
+const ROUNDS = { full: { warm: 5, kept: 50 }, quick: { warm: 1, kept: 3 } };
 
 /** Milliseconds after which a comparison of slow contenders ends early. */
-const BUDGET_MS = { full: 20_000, quick: 2_000 };
+const BUDGET_MS = { full: 10_000, quick: 500 };
 
 /** Milliseconds after which a turn has hung; the slowest call takes about ten seconds. */
 const HANG_MS = 120_000;

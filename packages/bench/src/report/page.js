@@ -1,13 +1,11 @@
-// Writes figures into docs/performance.md, between the markers that it holds for them.
+// Writes figures into docs/performance.md and the README, between the markers that they hold.
 import { readFileSync, writeFileSync } from "node:fs";
 import { cpus, totalmem, type } from "node:os";
 import { join } from "node:path";
 import { execaSync } from "execa";
 import { root } from "../../../../scripts/build/workspace.js";
+import { amount, ratioOf } from "../harness/targets.js";
 import { drawChart } from "./chart.js";
-import { cellsOf } from "./text.js";
-
-const PAGE = join(root, "docs/performance.md");
 
 function table(headings, lines) {
   return [headings, headings.map(() => "---"), ...lines]
@@ -15,12 +13,27 @@ function table(headings, lines) {
     .join("\n");
 }
 
-/** Each row's lines, with its title in front of the first. */
-function titled(rows, linesOf) {
-  return rows.flatMap((row) => {
-    const title = row.wine ? `${row.title} (under Wine)` : row.title;
-    return linesOf(row).map((cells, index) => [index === 0 ? title : "", ...cells]);
-  });
+/** How the first of a row's timings stands to each other one, but for the floor and any `detail`. */
+function describePeers([ours, ...others]) {
+  if (ours.p99 === undefined) return "";
+  return others
+    .filter(({ name, detail }) => name !== "floor" && !detail)
+    .map((other) =>
+      other.value >= ours.value
+        ? `${ratioOf(other, ours)} faster than ${other.name}`
+        : `${ratioOf(ours, other)} slower than ${other.name}`,
+    )
+    .join(", ");
+}
+
+/** One line for each row: its first figure, which is shell-next's, and how the others compare. */
+export function tabulate(rows) {
+  const lines = rows.map(({ title, figures }) => [
+    title,
+    amount(figures[0].value, figures[0].unit),
+    describePeers(figures),
+  ]);
+  return table(["Work", "shell-next", "Against"], lines);
 }
 
 function describeMachine() {
@@ -36,20 +49,17 @@ export function replaceSection(page, name, body) {
   return page.replace(section, (_, start, end) => `${start}\n${body}\n${end}`);
 }
 
-/** Writes one suite's targets and figures, and a chart of its rows that are marked `charted`. */
-export function writePage(name, command, rows) {
-  const targets = titled(rows, (row) =>
-    row.targets.map(({ claim, measured, met }) => [claim, measured, met ? "met" : "**missed**"]),
-  );
-  const figures = titled(rows, (row) => row.figures.map((figure) => cellsOf(row, figure)));
+function writeSection(file, body) {
+  const path = join(root, file);
+  writeFileSync(path, replaceSection(readFileSync(path, "utf8"), "speed", body));
+  execaSync("biome", ["format", "--write", path], { cwd: root, preferLocal: true });
+}
+
+/** Writes every row into the page's table, and those marked `charted` into its chart and the README. */
+export function writePages(rows) {
   const charted = rows.filter((row) => row.charted);
-  if (charted.length > 0) writeFileSync(join(root, "docs/performance.svg"), drawChart(charted));
-  const body = [
-    `Measured by \`${command}\` on ${describeMachine()}.`,
-    ...(charted.length > 0 ? ["![Median time of shell-next and its peers](performance.svg)"] : []),
-    table(["Work", "Target", "Measured", "Result"], targets),
-    table(["Work", "Case", "Median", "p99", "Against the first"], figures),
-  ];
-  writeFileSync(PAGE, replaceSection(readFileSync(PAGE, "utf8"), name, body.join("\n\n")));
-  execaSync("biome", ["format", "--write", PAGE], { cwd: root, preferLocal: true });
+  writeFileSync(join(root, "docs/performance.svg"), drawChart(charted));
+  const source = `Measured by \`pnpm bench --write\` on ${describeMachine()}.`;
+  writeSection("docs/performance.md", `${source}\n\n${tabulate(rows)}`);
+  writeSection("README.md", tabulate(charted));
 }

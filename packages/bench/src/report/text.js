@@ -1,7 +1,7 @@
 import { amount, ratioOf } from "../harness/targets.js";
 
 /** A figure's cells: its name and median and, for a timing, its p99 and ratio to the row's first. */
-export function cellsOf({ figures }, figure) {
+function cellsOf({ figures }, figure) {
   const { name, value, p99, unit } = figure;
   const timing = p99 === undefined ? ["", ""] : [amount(p99, unit), ratioOf(figure, figures[0])];
   return [name, amount(value, unit), ...timing];

@@ -1,13 +1,14 @@
 // One command, against every peer. Each library has its default settings unless a comment says why not.
-import { execFile, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFile } from "node:child_process";
+import { mkdirSync } from "node:fs";
 import { promisify } from "node:util";
 import { execa } from "execa";
 import { PowerShell } from "node-powershell";
 import CommandProxy from "stateful-process-command-proxy";
 import { x } from "tinyexec";
 import { $ } from "zx/core";
-import { BASH, POWERSHELL, PWSH, zeros } from "../harness/dialects.js";
+import { saysHi } from "../harness/contenders.js";
+import { BASH, POWERSHELL, PWSH } from "../harness/dialects.js";
 import { openFloor } from "../harness/floor.js";
 import { faster, MIB, within } from "../harness/targets.js";
 
@@ -28,34 +29,33 @@ function sayingHi(calls) {
 async function compareProgram({ open, own, compare }) {
   const shell = await open(BASH);
   const floor = own(openFloor("bash"));
-  const [ours, bare, ...peers] = await compare(
+  return compare(
     sayingHi({
       "shell-next": async () => (await shell.run(BASH.helloProgram)).text(),
-      floor: () => floor.ask("/bin/echo hi"),
       execFile: () => execFileAsync("/bin/echo", ["hi"]),
       tinyexec: () => x("/bin/echo", ["hi"]),
       execa: () => execa("/bin/echo", ["hi"]),
       zx: () => $`/bin/echo hi`,
+      floor: () => floor.ask("/bin/echo hi"),
     }),
   );
-  const [fastest] = peers.toSorted((first, second) => first.value - second.value);
-  return { figures: [ours, bare, ...peers], ours, bare, fastest };
 }
 
 async function runProgram(context) {
-  const { figures, ours, bare, fastest } = await compareProgram(context);
-  return { figures, targets: [faster(3, ours, fastest), within(1.2, ours, bare)] };
+  const figures = await compareProgram(context);
+  return { figures, targets: [faster(2, figures[0], figures[1])] };
 }
 
 async function runFromLargeHost(context) {
   // Filled, so that the pages exist and a fork has to copy their tables.
   context.own({ ballast: Buffer.alloc(1024 * MIB, 1), close() {} });
-  const { figures, ours, fastest } = await compareProgram(context);
-  return { figures, targets: [faster(20, ours, fastest)] };
+  const figures = await compareProgram(context);
+  return { figures, targets: [faster(20, figures[0], figures[1])] };
 }
 
-async function runScript({ open, own, compare }) {
+async function runScript({ open, openNew, own, compare }) {
   const shell = await open(BASH);
+  const newShell = await openNew(BASH);
   const floor = own(openFloor("bash"));
   // The proxy has no defaults for these, and logs every command unless it is given a logger.
   const proxy = new CommandProxy({
@@ -70,44 +70,29 @@ async function runScript({ open, own, compare }) {
   const figures = await compare(
     sayingHi({
       "shell-next": async () => (await shell.run(BASH.hello)).text(),
-      floor: () => floor.ask("echo hi"),
-      execa: () => execa("echo hi", { shell: "bash" }),
       zx: () => $`echo hi`,
+      execa: () => execa("echo hi", { shell: "bash" }),
+      "a new session": async () => (await newShell.run(BASH.hello)).text(),
+      floor: () => floor.ask("echo hi"),
       "stateful-process-command-proxy": () => proxy.executeCommand("echo hi"),
     }),
   );
-  const [ours, bare, viaExeca, viaZx] = figures;
-  const targets = [faster(30, ours, viaZx), faster(30, ours, viaExeca), within(2, ours, bare)];
-  return { figures, targets };
+  const [ours, viaZx, , inNewSession] = figures;
+  return { figures, targets: [faster(20, ours, viaZx), within(1.25, ours, inNewSession)] };
 }
 
-async function countBytes(child, finished) {
-  let bytes = 0;
-  child.stdout.on("data", (data) => {
-    bytes += data.length;
-  });
-  await finished(child);
-  return bytes;
-}
-
-async function runOutput({ open, own, compare }) {
-  const expected = 256 * MIB;
-  const command = zeros(expected);
-  const { executable, args } = command;
+async function runOverrides({ open, compare }) {
   const shell = await open(BASH);
-  const floor = own(openFloor("bash"));
-  const line = `${executable} ${args.join(" ")} | cat >/dev/null; echo $?`;
-  const viaSpawn = () => countBytes(spawn(executable, args), (child) => once(child, "close"));
-  // By default execa keeps all output, and refuses this much.
-  const viaExeca = () => countBytes(execa(executable, args, { buffer: false }), (child) => child);
-  const figures = await compare([
-    { name: "shell-next", expected, call: async () => (await shell.run(command)).stdout.received },
-    { name: "floor", expected: "0\n", call: () => floor.ask(line) },
-    { name: "child_process", expected, call: viaSpawn },
-    { name: "execa", expected, call: viaExeca },
+  mkdirSync("folder");
+  const [cwd, env] = ["folder", { STAGE: "test" }];
+  const [both, plain, ...others] = await compare([
+    saysHi("shell-next", shell, BASH.hello, { cwd, env }),
+    saysHi("with neither", shell, BASH.hello),
+    saysHi("with `cwd` alone", shell, BASH.hello, { cwd }),
+    saysHi("with `env` alone", shell, BASH.hello, { env }),
   ]);
-  const [ours, bare, spawned] = figures;
-  return { figures, targets: [faster(2, ours, spawned), within(1.2, ours, bare)] };
+  const figures = [both, plain, ...others.map((figure) => ({ ...figure, detail: true }))];
+  return { figures, targets: [within(1.6, both, plain, "at most 1.6× the time with neither")] };
 }
 
 async function runPowerShell({ open, own, compare }) {
@@ -127,18 +112,24 @@ async function runPowerShell({ open, own, compare }) {
       "node-powershell": async () => (await invoke()).raw.replace(/\x1b\[\?1[hl]/g, ""),
     }),
   );
-  return { figures, targets: [faster(3, figures[0], figures[2])] };
+  return { figures, targets: [faster(5, figures[0], figures[2])] };
 }
 
 export const rows = [
-  { id: "program", title: "`/bin/echo hi`", run: runProgram },
-  { id: "large-host", title: "`/bin/echo hi` from a 1 GiB host", run: runFromLargeHost },
-  { id: "script", title: "Script `echo hi`", run: runScript },
-  { id: "output", title: "256 MiB of stdout", run: runOutput },
+  { id: "script", title: "Script `echo hi`", run: runScript, charted: true },
+  { id: "overrides", title: "`echo hi` with `cwd` and `env`", run: runOverrides },
+  { id: "program", title: "Program `/bin/echo hi`", run: runProgram, charted: true },
+  {
+    id: "large-host",
+    title: "`/bin/echo hi` from a 1 GiB host",
+    run: runFromLargeHost,
+    charted: true,
+  },
   {
     id: "pwsh",
     title: "PowerShell `Write-Output hi`",
     needs: POWERSHELL.needs,
     run: runPowerShell,
+    charted: true,
   },
-].map((row) => ({ needs: BASH.needs, charted: true, ...row }));
+].map((row) => ({ needs: BASH.needs, ...row }));

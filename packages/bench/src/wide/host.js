@@ -13,10 +13,9 @@ const load = (name) => `(await import("${import.meta.resolve(name)}"))`;
 const core = load("@shell-next/core");
 const bash = load("@shell-next/bash");
 
-/** What each case evaluates. The first session also loads execa, which importing leaves until then. */
+/** What each case evaluates. */
 const IMPORTS = {
   "core and bash": `${core}, ${bash}`,
-  "core and bash, and a first session": `await ${core}.useShellSession({ backend: ${bash}.bash() }, () => {})`,
   "core and powershell": `${core}, ${load("@shell-next/powershell")}`,
   "core and mock": `${core}, ${load("@shell-next/mock")}`,
   tinyexec: load("tinyexec"),

@@ -1,11 +1,9 @@
-// How soon a command ends when told to, and how long the host's event loop is ever held.
+// How soon a command ends when told to.
 import { equal } from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { useShellSession } from "@shell-next/core";
-import { BASH, POWERSHELL, program, script, zeros } from "../harness/dialects.js";
-import { runQueueMs } from "../harness/proc.js";
+import { BASH, POWERSHELL } from "../harness/dialects.js";
 import { summarise } from "../harness/sample.js";
-import { atMost, MIB } from "../harness/targets.js";
+import { atMost } from "../harness/targets.js";
 
 /** Milliseconds that a command runs before it is ended: enough for the program to have started. */
 const RUNNING_MS = 50;
@@ -37,51 +35,4 @@ function stopRow(dialect) {
   return { id: `stop-${name}`, title: `Ending a \`sleep\`, ${name}`, needs, run };
 }
 
-/** The longest gap between two ticks of a 1 ms timer, less the time spent waiting for a core. */
-async function longestStall(work) {
-  const now = () => performance.now() - runQueueMs();
-  let last = now();
-  let longest = 0;
-  const tick = () => {
-    const time = now();
-    longest = Math.max(longest, time - last);
-    last = time;
-  };
-  const timer = setInterval(tick, 1).unref();
-  await work();
-  clearInterval(timer);
-  tick();
-  return longest;
-}
-
-async function runStall({ open, quick }) {
-  const shell = await open(BASH);
-  const check = { check: true };
-  const large = script(`${"#".padEnd(99, "x")}\n`.repeat(100_000));
-  const many = program("true", ...Array(10_000).keys());
-  const input = Buffer.alloc(100 * MIB);
-  const works = {
-    "doing nothing": () => sleep(100),
-    "1,000 scripts": async () => {
-      for (let done = 0; done < 1000; done++) await shell.run(BASH.hello, check);
-    },
-    "256 MiB of output": () => shell.run(zeros(256 * MIB), check),
-    "100 MiB of input": () => shell.run(program("wc", "-c"), { input, ...check }),
-    "a 10 MB script": () => shell.run(large, check),
-    "10,000 arguments": () => shell.run(many, check),
-    "a deadline": () => shell.run(BASH.sleep, { timeout: RUNNING_MS }),
-    "open and close": () => useShellSession({ backend: BASH.backend }, () => {}),
-  };
-  const figures = [];
-  for (const [name, work] of Object.entries(works)) {
-    const longest = [];
-    while (longest.length < (quick ? 3 : 15)) longest.push(await longestStall(work));
-    figures.push({ name, ...summarise(longest) });
-  }
-  return { figures, targets: figures.slice(1).map((figure) => atMost(10, figure)) };
-}
-
-export const rows = [
-  ...[BASH, POWERSHELL].map(stopRow),
-  { id: "stall", title: "The event loop's longest stall", needs: ["linux"], run: runStall },
-];
+export const rows = [BASH, POWERSHELL].map(stopRow);

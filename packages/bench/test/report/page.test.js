@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { drawChart } from "../../src/report/chart.js";
-import { replaceSection } from "../../src/report/page.js";
+import { replaceSection, tabulate } from "../../src/report/page.js";
 
 it("replaces only the marked section, and takes its body as text", () => {
   const page = "a\n<!-- x -->\nold\n<!-- /x -->\nb";
@@ -9,9 +9,27 @@ it("replaces only the marked section, and takes its body as text", () => {
   expect(() => replaceSection(page, "y", "")).toThrow('no section marked "y"');
 });
 
-it.each(["speed", "wide"])("finds the %s section in the docs", (name) => {
-  const page = readFileSync(new URL("../../../../docs/performance.md", import.meta.url), "utf8");
-  expect(replaceSection(page, name, "new figures")).toContain("new figures");
+it.each(["docs/performance.md", "README.md"])("finds its section in %s", (file) => {
+  const page = readFileSync(new URL(`../../../../${file}`, import.meta.url), "utf8");
+  expect(replaceSection(page, "speed", "new figures")).toContain("new figures");
+});
+
+it("names the peers that win as well as those that lose", () => {
+  const timing = (name, value, more) => ({ name, value, p99: value, unit: "ms", ...more });
+  const peers = [
+    timing("a", 6),
+    timing("b", 1),
+    timing("floor", 1),
+    timing("c", 1, { detail: true }),
+  ];
+  const rows = [
+    { title: "Work", figures: [timing("ours", 2), ...peers] },
+    { title: "Memory", figures: [{ value: 3, unit: "MiB" }, ...peers] },
+  ];
+  expect(tabulate(rows).split("\n").slice(2)).toEqual([
+    "| Work | 2 ms | 3× faster than a, 2× slower than b |",
+    "| Memory | 3 MiB |  |",
+  ]);
 });
 
 it("draws bars in proportion, and escapes their labels", () => {

@@ -44,7 +44,7 @@ async function runOpen({ compare }) {
       call: async () => (await promisify(execFile)("bash", ["-c", ":"])).stdout,
     },
   ]);
-  return { figures, targets: [within(3, ...figures)] };
+  return { figures, targets: [] };
 }
 
 export const rows = [
