@@ -58,7 +58,12 @@ const EVALUATING = [
   ...["read OPTIND <<E\n§\nE", "printf -v OPTIND %s §", "printf -vOPTIND %s §"],
   ...["PS4=§; set -x; :", "BASH_ENV=§ $BASH -c :", "env BASH_ENV=§ $BASH -c :"],
   ...["declare -i n; n=§", "g() { n=§; }; declare -i n; g", "declare -i n; read n <<<§"],
-  ...["declare -n r; r=§; : $r", "declare -n r=OPTIND; r=§", "o=-i; declare $o n=§"],
+  ...[
+    "declare -n r; r=§; : $r",
+    "declare -n r=OPTIND; r=§",
+    "declare -n r=s s=OPTIND; r=§",
+    "o=-i; declare $o n=§",
+  ],
   ...['n=OPTIND; declare -g "$n"=§', 'n=OPTIND; printf -v "$n" %s §', "n=OPTIND; read $n <<<§"],
   ...["compgen -W §", "compgen -C § x", "mapfile -C § -c 1", "o=-C; mapfile -c 1 $o §"],
   ...["o=-v; printf $o § x", 'o=-v; printf "$o" § x', "o=v; printf -$o § x", "printf {-v,§} x"],

@@ -61,7 +61,7 @@ export function checkDeclaration(
       );
     }
     // After `command` or `builtin`, an expansion with a blank starts another argument.
-    if (word.splits && /\0.*\]\+?=/s.test(text)) variables.checkName(word);
+    if (word.splits && /^[^\0]*\0.*\]\+?=/s.test(text)) variables.checkName(word);
     variables.checkAssignment(word);
   }
 }

@@ -168,13 +168,11 @@ class UseChecks {
       if (!isCertain) this.#variables.checkPossibleName(word);
       if (role === "output" || (!isCertain && /^\w+$/.test(text))) outputs.add(text);
     }
+    const values = words.flatMap((word) => word.values);
     for (const output of outputs) {
       // Only printf says what it stores. The others take it from their input or their parameters.
-      if (name !== "printf") this.#variables.fill(output);
-      else {
-        const stored = words.filter(({ text }) => text !== output).flatMap(({ values }) => values);
-        this.#variables.checkStored(nameIn(output), stored);
-      }
+      if (name === "printf") this.#variables.checkStored(nameIn(output), values);
+      else this.#variables.fill(output);
     }
   }
 

@@ -37,8 +37,10 @@ export class VariableChecks {
   readonly #source: Source;
   /** The names that the template itself declares as integers, or as references to unknown variables. */
   readonly #declared = new Map<string, "integer" | "reference">();
-  /** The checks of stored values, which wait until every declaration has been seen. */
-  readonly #pending: (() => void)[] = [];
+  /** The variable that each reference is declared to stand for, where the template names it. */
+  readonly #targets = new Map<string, string>();
+  /** The values that variables will hold. They are checked once every declaration has been seen. */
+  readonly #stored: [name: string, values: readonly PlacedValue[]][] = [];
   /** The variables that get text from a place that may be any value, as `read` does. */
   readonly #filled = new Set<string>();
 
@@ -60,10 +62,8 @@ export class VariableChecks {
   declare(text: string, kind: "integer" | "reference"): void {
     const name = nameIn(text);
     const target = text.slice(name.length + 1);
-    this.#declared.set(name, kind);
-    if (kind === "reference" && /^[a-z_]\w*$/.test(target)) {
-      this.#pending.unshift(() => this.#restrictionOf(target) ?? this.#declared.delete(name));
-    }
+    if (kind === "reference" && /^\w+$/.test(target)) this.#targets.set(name, target);
+    else this.#declared.set(name, kind);
   }
 
   /**
@@ -96,9 +96,10 @@ export class VariableChecks {
       this.#source.refuseWord(word, `would be stored in ${name} as part of code, which Bash runs`);
     }
     // One value may hold the name too, as in export ${"name=text"}.
-    const values = word.values
-      .filter(({ text }) => text !== name)
-      .map(({ index, text }) => ({ index, text: text.replace(`${name}=`, "") }));
+    const values = word.values.map(({ index, text }) => ({
+      index,
+      text: text.replace(`${name}=`, ""),
+    }));
     this.checkStored(name, values);
   }
 
@@ -109,10 +110,7 @@ export class VariableChecks {
    * @param values - The values.
    */
   checkStored(name: string, values: readonly PlacedValue[]): void {
-    this.#pending.push(() => {
-      const restriction = this.#restrictionOf(name);
-      if (restriction) this.#source.require(values, restriction.accepts, restriction.reason);
-    });
+    this.#stored.push([name, values]);
   }
 
   /**
@@ -126,7 +124,17 @@ export class VariableChecks {
 
   /** Runs the checks that had to wait for the whole template. */
   finish(): void {
-    for (const check of this.#pending) check();
+    for (const [name, target] of this.#targets) {
+      const isRestricted = this.#targets.has(target) || this.#restrictionOf(target);
+      if (isRestricted) this.#declared.set(name, "reference");
+    }
+    for (const [name, values] of this.#stored) {
+      const restriction = this.#restrictionOf(name);
+      if (restriction === undefined) continue;
+      // A value may also be the variable's name.
+      const others = values.filter(({ text }) => text !== name);
+      this.#source.require(others, restriction.accepts, restriction.reason);
+    }
     const restrictions = [...this.#filled].flatMap((name) => this.#restrictionOf(name) ?? []);
     for (const [accepts, reason] of new Map(restrictions.map((it) => [it.accepts, it.reason]))) {
       const values = this.#source.values.flatMap((value, index) =>
