@@ -1,6 +1,9 @@
 /** What a window holds before its first byte, shared so that a silent stream allocates nothing. */
 export const NO_BYTES: Buffer = Buffer.alloc(0);
 
+/** How many times over a window grows towards its limit. Pages that are never written cost nothing, and copies do. */
+const GROWTH: number = 16;
+
 /** The latest bytes of a stream, in one piece. Each byte is copied a bounded number of times. */
 export class ByteWindow {
   #buffer: Buffer = NO_BYTES;
@@ -32,7 +35,8 @@ export class ByteWindow {
     if (this.#end + added.length > this.#buffer.length) {
       // Room for the kept bytes twice over pays for the move before another is needed.
       const needed = 2 * kept + added.length;
-      const target = needed > this.#buffer.length ? Buffer.allocUnsafe(needed) : this.#buffer;
+      const size = Math.max(needed, Math.min(GROWTH * kept, limit));
+      const target = needed > this.#buffer.length ? Buffer.allocUnsafe(size) : this.#buffer;
       if (kept > 0) this.#buffer.copy(target, 0, this.#start, this.#end);
       this.#buffer = target;
       this.#start = 0;

@@ -102,9 +102,18 @@ export class LiveOutput {
     this.screen?.write(data);
     if (!log.wanted) return;
     const { commandId, clock } = this.#source;
-    const place = { commandId, sequence, stream, offset };
-    const rest = { data: Buffer.from(data), timestamp: clock.now(), persistence, logicalStream };
-    log.append(Object.freeze({ ...place, ...rest }));
+    log.append(
+      Object.freeze({
+        commandId,
+        sequence,
+        stream,
+        offset,
+        data: Buffer.from(data),
+        timestamp: clock.now(),
+        persistence,
+        logicalStream,
+      }),
+    );
     this.wake();
     for (const sink of this.#readables.keys()) sink.update();
   }
