@@ -187,6 +187,7 @@ export class LiveOutput {
       const advice = "call readable() as soon as you have the handle";
       sink.refuse(new CaptureError(`The start of ${stream} is no longer kept: ${advice}`));
     } else {
+      log.start.limit = Math.min(log.start.limit, REPLAY_BYTES);
       this.#readables.set(sink, stream);
       this.#endReadable(sink, stream);
     }

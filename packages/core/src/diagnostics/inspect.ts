@@ -1,4 +1,5 @@
 import { inspect } from "node:util";
+import { phrase } from "../errors/phrase.js";
 import { type Mask, NO_MASK } from "./mask.js";
 
 /** What a value shows of itself. */
@@ -11,6 +12,13 @@ export interface Description {
 
 /** Characters of a text, items of a collection and levels of nesting shown: about one screen in all. */
 const SHOWN = { characters: 160, items: 24, levels: 4 } as const;
+
+/** The fields that hold our own words and ids. Masking those would give a short secret away. */
+const OWN_WORDS: RegExp =
+  /^(?:outcome|kind|type|backend|state|mode|end|stream|requirement|concurrency|closePolicy|overload|sessionId|commandId|activeCommandId)$/;
+
+/** The fields in which the user names the keys, so that nothing in them is ours. */
+const USER_RECORDS: RegExp = /^(?:tags|env)$/;
 
 /** Keys the method that gives a `Description`. A symbol keeps it out of users' completion lists. */
 export const DESCRIBE: unique symbol = Symbol("describe");
@@ -51,16 +59,27 @@ export function shorten(text: string, limit: number = SHOWN.characters): string 
  * @param value - The collection.
  * @param mask - Hides secrets.
  * @param level - How deeply it is nested.
+ * @param isUsers - Whether the user named its keys.
  * @returns The text, in its brackets.
  */
-function formatCollection(value: object, mask: Mask, level: number): string {
+function formatCollection(
+  value: object,
+  mask: Mask,
+  level: number,
+  isUsers: boolean = false,
+): string {
   const isArray = Array.isArray(value);
   const entries = Object.entries(value).filter(([, item]) => isArray || item !== undefined);
-  const shown = entries
-    .slice(0, level < SHOWN.levels ? SHOWN.items : 0)
-    .map(
-      ([key, item]) => (isArray ? "" : `${shorten(mask(key))}: `) + format(item, mask, level + 1),
+  const shown = entries.slice(0, level < SHOWN.levels ? SHOWN.items : 0).map(([key, item]) => {
+    const isOurs = !isUsers && typeof item === "string" && OWN_WORDS.test(key);
+    const text = format(
+      item,
+      isOurs ? NO_MASK : mask,
+      level + 1,
+      isUsers || USER_RECORDS.test(key),
     );
+    return isArray ? text : `${shorten(isUsers ? mask(key) : key)}: ${text}`;
+  });
   if (shown.length < entries.length) shown.push(`… ${entries.length - shown.length} more`);
   const [open, close] = isArray ? "[]" : "{}";
   const line = shown.join(", ");
@@ -75,16 +94,19 @@ function formatCollection(value: object, mask: Mask, level: number): string {
  * @param value - The value.
  * @param mask - Hides secrets.
  * @param level - How deeply it is nested.
+ * @param isUsers - Whether the user named its keys.
  * @returns The text.
  */
-function format(value: unknown, mask: Mask, level: number): string {
+function format(value: unknown, mask: Mask, level: number, isUsers: boolean = false): string {
   if (typeof value === "string") return inspect(shorten(mask(value)), { breakLength: Infinity });
   if (typeof value !== "object" || value === null) return inspect(value);
   if (value instanceof Uint8Array) {
     return `<${value.length} bytes ${format(new TextDecoder().decode(value), mask, level)}>`;
   }
-  if (value instanceof Error || value instanceof RegExp) return `[${shorten(mask(String(value)))}]`;
-  if (!(value instanceof Described)) return formatCollection(value, mask, level);
+  if (value instanceof Error)
+    return `[${value.name}: ${shorten(String(phrase`${value}`.masked(mask)))}]`;
+  if (value instanceof RegExp) return `[${shorten(mask(String(value)))}]`;
+  if (!(value instanceof Described)) return formatCollection(value, mask, level, isUsers);
   const { label, fields, mask: own = NO_MASK } = value[DESCRIBE]();
   return `${label} ${formatCollection(fields, (text) => mask(own(text)), level)}`;
 }

@@ -39,6 +39,8 @@ const REWRITES: readonly ((text: string) => string)[] = [
   (text) => text.replace(/(?<=\n)|(?<=\\)(?=\n)|(?<=[^\0-~])(?=[\\$`])/g, () => "${0:0:0}"),
   // PowerShell takes typographic quotes for plain ones, so they are doubled too.
   (text) => text.replace(/[\u2018-\u201b]/g, "$&$&"),
+  // cmd's template writes a path for a builtin with backslashes.
+  (text) => text.replaceAll("/", "\\"),
   (text) => JSON.stringify(text).slice(1, -1),
 ];
 

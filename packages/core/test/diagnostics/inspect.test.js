@@ -72,3 +72,16 @@ test("sessions and handles show identifiers, state and counts", async () => {
   expect(inspect(handle)).toBe("CommandHandle { commandId: 's-1', state: 'running', received: 3 }");
   expect(inspect(rig.shell)).toMatch(/^ShellSession \{.*sessionId: 's'.*state: 'busy'.*queued: 0/s);
 });
+
+test("a short secret is masked in the user's text, and not in our own words and names", async () => {
+  const result = await resultOf(["say no"], {
+    config: { secrets: ["no", "exit", "te", "ou"] },
+    tags: { state: "no", note: 1 },
+    tee: { write: JSON.parse },
+    capture: { overload: "truncate" },
+  });
+  const text = inspect(result);
+  for (const part of ["outcome: 'exited'", "state: 'none'", "[CaptureError: tee stopped: "])
+    expect(text).toContain(part);
+  expect(text).toMatch(/tail: 'say \*\*\*'.*tags: \{ sta\*\*\*: '\*\*\*', \*{6}: 1 \}/s);
+});

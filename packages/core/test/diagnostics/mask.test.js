@@ -38,6 +38,7 @@ test.each([
   ["it\u2019s", "'it\u2019\u2019s'", "'***'"],
   ["a\tb", String.raw`$'a\tb' a b`, "$'***' ***"],
   ["pé\x1b", String.raw`$'p\303\251\E' $'pé\E' "pé\u001b"`, `$'***' $'***' "***"`],
+  ["a/b", String.raw`del a\b`, "del ***"],
   ["token\n", "token\nnext", "***\nnext"],
   ["a b", `a${"%".repeat(1000)} b`, `a${"%".repeat(1000)} b`],
   ["x", "\ud800", "\ud800"],
