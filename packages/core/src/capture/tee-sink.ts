@@ -100,10 +100,12 @@ export class TeeSink implements Sink {
   /** Reports the backlog, and finishes once the stream has ended and none is left. */
   #update(): void {
     if (this.done.isOpen) return;
-    const { writableLength, readableFlowing } = this.#target as Duplex;
-    // A PassThrough that nobody reads yet keeps its bytes for a caller who reads after the result.
+    const target = this.#target as Duplex;
+    const { writableLength } = target;
     const waiting = this.#pending > 0 && writableLength > 0;
-    if (this.#closed && (!waiting || readableFlowing === null)) this.finish();
+    // A PassThrough that nobody reads yet keeps its bytes for a caller who reads after the result.
+    const isStore = "_transform" in target && target.readableFlowing === null;
+    if (this.#closed && (!waiting || isStore)) this.finish();
     else this.#backpressure.report(this, waiting ? writableLength : 0);
   }
 

@@ -175,7 +175,7 @@ export class CommandInput {
     while (!this.writer.halted) {
       this.#hold = isHostWork(source) ? clock.hold?.() : undefined;
       const { done, value: piece } = await this.#reader.next().finally(() => this.#hold?.cancel());
-      if (this.writer.halted) return;
+      if (this.writer.halted) return done ? undefined : this.#reader.putBack?.(piece);
       if (done) {
         this.writer.unfinished = false;
         return this.writer.close();

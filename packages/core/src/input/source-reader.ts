@@ -7,6 +7,8 @@ import type { InputSource } from "../models/options.js";
 export interface SourceReader {
   /** Waits for a piece or the end, and rejects if the source fails. */
   next(): Promise<{ readonly done?: boolean; readonly value?: unknown }>;
+  /** Returns a piece that came too late for the command, where the source can take one back. */
+  putBack?(piece: unknown): void;
   /** Lets go of the source at once, even while `next` is waiting. */
   release(): void;
 }
@@ -46,8 +48,13 @@ function readNodeStream(stream: Readable): SourceReader {
     ending = { error };
     wake();
   });
+  // Whoever kept the stream flowing has seen the piece already.
+  const putBack = (piece: unknown): void => {
+    if (!wasFlowing && !stream.readableEnded) stream.unshift(piece);
+  };
   stream.on("data", onData);
   return {
+    putBack,
     next: async () => {
       if (pieces.length === 0 && !ending) {
         await new Promise<void>((resolve) => {
@@ -64,7 +71,7 @@ function readNodeStream(stream: Readable): SourceReader {
       // process.stdin lets the host exit only after a pause event, which a paused stream does not emit.
       stream.off("data", onData).resume();
       if (!wasFlowing) stream.pause();
-      if (pieces.length > 0 && !stream.readableEnded) stream.unshift(pieces.pop());
+      while (pieces.length > 0) putBack(pieces.pop());
       wake();
     },
   };

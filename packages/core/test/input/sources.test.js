@@ -34,16 +34,32 @@ test("one that has ended gives the next command EOF", async () => {
   expect(rig.last.log).toContain("closeStdin");
 });
 
-test("one that was flowing flows on, and a piece that was not sent is put back", async () => {
+test("a piece that comes while the command is ending is left in the stream", async () => {
+  const rig = await openPuppet();
+  const input = new PassThrough();
+  const running = rig.shell.run(job, { input });
+  await settle();
+  rig.last.status(0);
+  await settle();
+  input.write("late");
+  await rig.clock.advance(1000);
+  await running;
+  expect([rig.last.stdin, await text(input.end())]).toEqual([[], "late"]);
+});
+
+test("one that was flowing flows on, and its other listener sees each piece once", async () => {
   const write = deferred();
   const rig = await openPuppet({ command: { write: () => write.promise, release: write.resolve } });
-  const input = new PassThrough().resume();
+  const seen = [];
+  const input = new PassThrough().on("data", (piece) => seen.push(`${piece}`));
   await feed(rig, input, async () => {
     input.write("first");
     await settle();
     input.resume().write("second");
   });
-  expect(input.readableFlowing).toBe(true);
+  input.write("third");
+  await settle();
+  expect(seen).toEqual(["first", "second", "third"]);
 });
 
 test("a web stream is neither cancelled nor left locked", async () => {
