@@ -37,6 +37,8 @@ export interface CommandRequest {
   readonly background: boolean;
   readonly mergeStderr: boolean;
   readonly terminal: TerminalSize | undefined;
+  /** Set when a person types the input at the host's terminal. It may hold passwords, so keep no record of it. */
+  readonly hostTerminal?: true;
   readonly elevation: Elevation | undefined;
   /** A copy to make in place of running `command`, which then only describes it. Needs `fileTransfer`. */
   readonly transfer?: Transfer | undefined;

@@ -32,6 +32,7 @@ test("passes keys, output and the size on, and leaves nothing behind", async () 
   const before = listeners();
   const { handle, last } = await start({}, { defaults: { tee: true, stdin: "manual" } });
   expect([last.request.terminal, keyboard.isRaw]).toEqual([{ columns: 100, rows: 30 }, true]);
+  expect(last.request.hostTerminal).toBe(true);
   keyboard.write("\x03");
   Object.assign(display, { columns: 90 }).emit("resize");
   display.emit("error", new Error("EIO"));

@@ -34,6 +34,14 @@ test("one that has ended gives the next command EOF", async () => {
   expect(rig.last.log).toContain("closeStdin");
 });
 
+test("one that ends while a send is under way still gives EOF", async () => {
+  const write = deferred();
+  const rig = await openPuppet({ command: { write: () => write.promise } });
+  const input = new PassThrough().end("all");
+  await feed(rig, input, () => write.resolve(3));
+  expect(rig.last.log).toContain("closeStdin");
+});
+
 test("a piece that comes while the command is ending is left in the stream", async () => {
   const rig = await openPuppet();
   const input = new PassThrough();

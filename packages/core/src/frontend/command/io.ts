@@ -88,6 +88,7 @@ export class CommandIo implements CommandObserver {
     }
     const elevation = this.authenticator?.elevation;
     this.request = toRequest(host.backend, id, command, settings, mode === "background", elevation);
+    if (this.hostTerminal) this.request = { ...this.request, hostTerminal: true };
     admit(host.backend, this.request, settings);
     this.capture = new CommandOutput(this, mode !== "run");
     this.capture.display = this.hostTerminal;
