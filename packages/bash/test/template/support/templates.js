@@ -14,24 +14,30 @@ export function fill(code, ...values) {
   return make(code, ...values).text;
 }
 
-/** Runs each script as a file of its own. Returns what each printed, and the files they made. */
-export function runAll(bash, scripts, locale = "C.UTF-8") {
+/** Runs Bash code in a new folder that holds these files. Returns its output and what is in `work`. */
+function runIn(bash, code, files, locale = "C") {
   const folder = mkdtempSync(join(tmpdir(), "template-"));
   try {
-    for (const [index, text] of scripts.entries()) writeFileSync(join(folder, `${index}`), text);
-    const loop = `mkdir work; cd work; for ((i = 0; i < ${scripts.length}; i++)); do
-      (. ../$i) </dev/null 2>&1; printf '\\0'; done`;
-    const output = execFileSync(bash, ["-c", loop], {
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+    const output = execFileSync(bash, ["-c", `mkdir work; cd work; ${code}`], {
       cwd: folder,
-      env: { PATH: process.env.PATH, LC_ALL: locale },
+      env: { PATH: process.env.PATH, HOME: join(folder, "work"), LC_ALL: locale },
       stdio: ["ignore", "pipe", "inherit"],
       timeout: 120_000,
       encoding: "utf8",
     });
-    return { outputs: output.split("\0").slice(0, -1), files: readdirSync(join(folder, "work")) };
+    return { output, files: readdirSync(join(folder, "work")) };
   } finally {
     rmSync(folder, { recursive: true });
   }
+}
+
+/** Runs each script as a file of its own. Returns what each printed, and the files they made. */
+export function runAll(bash, scripts, locale = "C.UTF-8") {
+  const loop = `for ((i = 0; i < ${scripts.length}; i++)); do
+    (. ../$i) </dev/null 2>&1; printf '\\0'; done`;
+  const { output, files } = runIn(bash, loop, { ...scripts }, locale);
+  return { outputs: output.split("\0").slice(0, -1), files };
 }
 
 /** The text that the tag makes, or undefined if it refuses. */
@@ -46,25 +52,11 @@ export function tryFill(code, ...values) {
 
 /** Runs each script in a subshell, with lines to read, and returns those that made the file `ran`. */
 export function thoseThatRan(bash, scripts) {
-  const folder = mkdtempSync(join(tmpdir(), "template-"));
-  try {
-    writeFileSync(join(folder, "scripts"), scripts.map((text) => `${text}\0`).join(""));
-    writeFileSync(join(folder, "lines"), "1\n2\n");
-    const loop = `count=0; while IFS= read -r -d '' -u 3 code; do
-      (eval "$code") <lines &>/dev/null 3<&-
-      [[ ! -e ran ]] || { echo $count; rm ran; }; ((++count)); done 3<scripts; echo $count`;
-    const numbers = execFileSync(bash, ["-c", loop], {
-      cwd: folder,
-      env: { PATH: process.env.PATH, HOME: folder },
-      stdio: ["ignore", "pipe", "inherit"],
-      timeout: 120_000,
-      encoding: "utf8",
-    })
-      .trim()
-      .split("\n");
-    if (Number(numbers.pop()) !== scripts.length) throw new Error("Not every script was run");
-    return numbers.map((index) => scripts[index]);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  const files = { scripts: scripts.map((text) => `${text}\0`).join(""), lines: "1\n2\n" };
+  const loop = `count=0; while IFS= read -r -d '' -u 3 code; do
+    (eval "$code") <../lines &>/dev/null 3<&-
+    [[ ! -e ran ]] || { echo $count; rm ran; }; ((++count)); done 3<../scripts; echo $count`;
+  const numbers = runIn(bash, loop, files).output.trim().split("\n");
+  if (Number(numbers.pop()) !== scripts.length) throw new Error("Not every script was run");
+  return numbers.map((index) => scripts[index]);
 }
