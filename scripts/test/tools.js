@@ -50,6 +50,7 @@ export const tools = {
   shellcheck: onPath("shellcheck"),
   python3: onPath("python3"),
   git: onPath("git"),
+  micromamba: onPath("micromamba"),
   vim: onPath("vim"),
   wine: provisioned("wine-prefix", ".") && onPath("wine"),
 };
@@ -87,6 +88,7 @@ const NEEDS = {
   shellcheck: ["ShellCheck", () => tools.shellcheck],
   python3: ["Python 3", () => tools.python3],
   git: ["git", () => tools.git],
+  micromamba: ["micromamba", () => tools.micromamba],
   vim: ["Vim", () => tools.vim],
   wine: ["Wine", () => tools.wine],
 };

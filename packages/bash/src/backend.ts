@@ -1,5 +1,6 @@
 import { CapabilityError, type SessionCapabilities } from "@shell-next/core";
-import { type Backend, checkName, fieldsOf, where } from "@shell-next/core/driver";
+import type { Backend } from "@shell-next/core/driver";
+import { checkBoolean, checkName, fieldsOf, where } from "@shell-next/core/internal";
 import {
   createPosixPlatform,
   localMachine,
@@ -10,6 +11,8 @@ import {
 } from "@shell-next/native";
 import { checkCommand, checkVariable } from "./limits.js";
 import { launch } from "./session/launch.js";
+import { checkStoredState } from "./state/check.js";
+import { withState } from "./state/open.js";
 import { withTransfers } from "./transfer/with-transfers.js";
 
 /** What `bash()` takes. */
@@ -18,11 +21,17 @@ export interface BashOptions {
   readonly executable?: string;
   /** Where Bash runs. `cwd`, `env` and `executable` are that machine's. Defaults to this one. */
   readonly machine?: Machine;
+  /**
+   * Whether to start with what the user's login and interactive files set up, such as nvm in
+   * `.bashrc`. Their output is discarded, and they get no input. Defaults to false.
+   */
+  readonly profile?: boolean;
 }
 
 /** Accepts the options of `bash()`. */
 const checkOptions = fieldsOf<BashOptions>({
   executable: checkName,
+  profile: checkBoolean,
   machine: where<Machine>(
     "a machine, such as ssh() makes",
     (value: Machine | null) => typeof value?.connect === "function",
@@ -34,6 +43,7 @@ const CAPABILITIES: SessionCapabilities = nativeCapabilities({
   shellLocalVariables: true,
   functions: true,
   aliases: true,
+  checkpoints: true,
   terminalMode: true,
   fileTransfer: true,
   privilegeExecution: true,
@@ -62,19 +72,26 @@ function platform(machine: Machine, executable: string): PosixPlatform {
  * @throws A `ConfigurationError` for an unknown or invalid option.
  */
 export function bash(options: BashOptions = {}): Backend {
-  const { executable = "bash", machine = localMachine } = checkOptions(options, "bash()");
+  const {
+    executable = "bash",
+    machine = localMachine,
+    profile = false,
+  } = checkOptions(options, "bash()");
   return Object.freeze({
     name: "bash",
     capabilities: Object.freeze({ ...CAPABILITIES, ...machine.capabilities }),
-    settings: Object.freeze(
-      machine === localMachine ? { executable } : { executable, machine: machine.name },
-    ),
+    settings: Object.freeze({
+      executable,
+      ...(machine !== localMachine && { machine: machine.name }),
+      ...(profile && { profile }),
+    }),
     checkCommand,
     checkVariable,
-    open: (context) =>
-      openNativeDriver(
-        { executable, platform: () => platform(machine, executable), launch },
-        context,
-      ).then(withTransfers),
+    checkState: (state) => void checkStoredState(state, "state"),
+    async open(context) {
+      const dialect = { executable, platform: () => platform(machine, executable), launch };
+      const driver = await openNativeDriver(dialect, context);
+      return withTransfers(await withState(driver, context, profile));
+    },
   } satisfies Backend);
 }

@@ -1,4 +1,5 @@
 import { SessionStateError } from "@shell-next/core";
+import { phrase } from "@shell-next/core/internal";
 import { readFunctions } from "./functions.js";
 import {
   type Bytes,
@@ -118,7 +119,7 @@ export function parseState(
 ): ShellState {
   const text = Buffer.from(output.buffer, output.byteOffset, output.length).toString("latin1");
   const end = text.lastIndexOf("\0sn_state_end\0");
-  if (end === -1) throw new SessionStateError("The shell did not write out its whole state");
+  if (end === -1) throw new SessionStateError(phrase`The shell did not write out its whole state`);
   const fields = text.slice(text.indexOf("sn_state_start\0"), end).split("\0").slice(1);
   const next = (): Bytes => fields.shift() as Bytes;
   const nextList = (): Bytes[] => fields.splice(0, Number(next()));

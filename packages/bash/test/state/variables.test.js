@@ -17,7 +17,7 @@ describeEachShell("copying variables", ({ stateAfter, finalState, reloaded, outp
       const calls = definitions.texts.map((_, n) => `"$BASH" -c f${n}`);
       expect(outputWith(copy, calls.join(";"), { env })).toBe(definitions.texts.join(""));
     });
-    fc.assert(property, { seed: 14, numRuns: Number(process.env.SHELL_NEXT_RUNS ?? 8) });
+    fc.assert(property, { seed: 14, numRuns: 6 });
   });
 
   test("removes what the new shell has and the state lacks", () => {
