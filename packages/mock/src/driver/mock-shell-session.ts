@@ -42,10 +42,7 @@ export class MockShellSession extends ManagedSession {
       // Capture files are named for the session, so their ids must differ from one test to the next.
       sessionId: captureFiles ? undefined : `mock-${session.number}`,
       open: async (context) =>
-        new MockDriver(
-          new MockShell(state, session, config.backend.capabilities, context),
-          context,
-        ),
+        new MockDriver(new MockShell(state, session, config.backend, context), context),
       checkState: (saved) => readCheckpoint(saved) ?? config.backend.checkState?.(saved),
       record: (call) => state.record(session.number, call),
     });

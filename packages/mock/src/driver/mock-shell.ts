@@ -1,10 +1,11 @@
 import { type SessionCapabilities, SessionStartupError } from "@shell-next/core";
-import type { DriverContext } from "@shell-next/core/driver";
+import type { Backend, DriverContext } from "@shell-next/core/driver";
 import type { Timer } from "@shell-next/core/internal";
 import { type Phrase, phrase } from "@shell-next/core/internal";
 import type { SessionProgress } from "../matching/query.js";
 import type { ScenarioState } from "../scenario/scenario-state.js";
 import { readCheckpoint } from "./checkpoint.js";
+import { isRemote } from "./machine.js";
 import { ShellState } from "./shell-state.js";
 
 /** What a mock session's driver shares with its commands. */
@@ -23,26 +24,30 @@ export class MockShell {
 
   /**
    * Starts from a checkpoint, or else from the host's folder and environment, as a real shell would.
-   * The scenario's options can stand in for the host's.
+   * On another machine it starts from `/`, with no variables. The scenario's options replace either.
    *
    * @param scenario - The scenario.
    * @param session - The session's place in it.
-   * @param capabilities - Those of the backend that it stands in for.
+   * @param backend - The backend that it stands in for.
    * @param context - What the session was configured with.
    * @throws {SessionStartupError} When the first folder is missing.
    */
   constructor(
     scenario: ScenarioState,
     session: SessionProgress,
-    capabilities: SessionCapabilities,
+    backend: Backend,
     context: DriverContext,
   ) {
-    const { cwd = process.cwd(), env = process.env, missingFolders = [] } = scenario.options;
+    const { capabilities } = backend;
+    const inherited = isRemote(backend)
+      ? { cwd: "/", env: {} }
+      : { cwd: process.cwd(), env: process.env };
+    const { cwd = inherited.cwd, env = inherited.env, missingFolders = [] } = scenario.options;
     const restored = readCheckpoint(context.restore);
     this.scenario = scenario;
     this.session = session;
     this.capabilities = capabilities;
-    this.state = new ShellState(process.cwd(), capabilities.caseInsensitiveEnvironment);
+    this.state = new ShellState(inherited.cwd, capabilities.caseInsensitiveEnvironment);
     this.state.cwd = this.state.resolve(cwd);
     this.#missingFolders = missingFolders.map((folder) => this.state.resolve(folder));
     if (context.inheritEnv && !restored) this.state.update(env);

@@ -1,5 +1,6 @@
 import type { Environment } from "@shell-next/core";
 import type { Backend, Driver, DriverContext } from "@shell-next/core/driver";
+import { isRemote } from "../driver/machine.js";
 import { CommandLog } from "./command-log.js";
 import type { Reply } from "./format.js";
 import { hintsOf } from "./hints.js";
@@ -37,7 +38,7 @@ export async function recordDriver(
   context: DriverContext,
   log: SessionLog,
 ): Promise<Driver> {
-  const initial = { ...(context.inheritEnv && process.env), ...context.env };
+  const initial = { ...(context.inheritEnv && !isRemote(backend) && process.env), ...context.env };
   const real = await log.note(
     { call: "open", hints: hintsOf(context) },
     backend.open(context),

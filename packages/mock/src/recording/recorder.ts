@@ -5,7 +5,7 @@ import {
   type SessionConfig,
 } from "@shell-next/core";
 import type { Backend, Driver, DriverContext } from "@shell-next/core/driver";
-import { ManagedSession, secretsOf } from "@shell-next/core/internal";
+import { ManagedSession, type SessionRuntime, secretsOf } from "@shell-next/core/internal";
 import { recordDriver } from "./record-driver.js";
 import { MAX_BYTES, RunLog } from "./run-log.js";
 import { SessionLog } from "./session-log.js";
@@ -77,16 +77,19 @@ export class Recorder {
   }
 
   /**
-   * Makes the class through which a session with a backend of its own is recorded.
+   * Makes the class that hears of added secrets, and records a session that has a backend of its own.
    *
    * @returns The class.
    */
   #sessionClass(): SessionClass {
-    const runtimeFor = (config: SessionConfig) => {
+    const runtimeFor = (config: SessionConfig): SessionRuntime => {
       const { backend } = config;
       this.#addSecrets(config);
       return {
-        open: (context: DriverContext) =>
+        record: (call) => {
+          if (call.type === "addSecret") this.#run.secrets.add(call.value);
+        },
+        open: (context) =>
           backend.open === this.#backend.open
             ? backend.open(context)
             : this.#open(backend, context),

@@ -1,6 +1,9 @@
 import { createMask, type Mask } from "@shell-next/core/internal";
 import type { MockData } from "./expectation.js";
 
+/** The most bytes that quoting turns one into: a line feed in a heredoc, written through a terminal. */
+const MAX_QUOTED_BYTES: number = 10;
+
 /** The values to hide, which grow as the app configures, sends and provides them. */
 export class Secrets {
   readonly #texts: string[] = [];
@@ -8,11 +11,13 @@ export class Secrets {
   /** Hides them in text. */
   readonly mask: Mask = createMask(this.#texts);
   /** Hides them in bytes that were decoded as Latin-1, which loses nothing. */
-  readonly maskBytes: Mask = createMask(this.#bytes);
+  readonly maskBytes: Mask = createMask(this.#bytes, this.#texts);
 
-  /** The most bytes that one can take up, even with each line feed written as CRLF. */
+  /** The most bytes that one can take up, however it is quoted. */
   get reach(): number {
-    return 2 * this.#bytes.reduce((most, secret) => Math.max(most, secret.length), 0);
+    return (
+      MAX_QUOTED_BYTES * this.#bytes.reduce((most, secret) => Math.max(most, secret.length), 0)
+    );
   }
 
   /**

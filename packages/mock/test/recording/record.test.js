@@ -337,6 +337,20 @@ describe("secrets", () => {
     expect([result.text(), result.privilege.attempts]).toEqual(["*** *** *** ***", 1]);
   });
 
+  test("are masked when added at run time, also as Bash quotes them", async () => {
+    const backend = scriptedBackend(({ emit }) => {
+      for (const piece of ["hunté ", "$'hunt\\30", "3\\251'"]) {
+        emit(piece);
+        emit(".", "stderr");
+      }
+    });
+    const json = await record({ backend }, async (shell) => {
+      await shell.run(TOOL);
+      shell.addSecret("hunté");
+    });
+    expect((await (await open(MockScenario.fromJSON(json))).run(TOOL)).text()).toBe("*** $'***'");
+  });
+
   test("need not be known to the test that replays", async () => {
     const login = (token) => (shell) =>
       shell.command(program("login", `--token=${token}`), MANUAL, (handle) =>
@@ -386,7 +400,7 @@ test("backpressure and resizing reach the real driver", async () => {
     command,
   });
   const options = { terminal: true, tee: new Writable({ write() {} }) };
-  await record({ backend }, (shell) =>
+  await record({ backend, capture: { overloadTimeout: 1 } }, (shell) =>
     shell.command(TOOL, options, (handle) => handle.resize({ columns: 1, rows: 2 })),
   );
   expect(command.setPaused).toHaveBeenCalledWith(true);
