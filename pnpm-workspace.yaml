@@ -9,3 +9,7 @@ supportedArchitectures:
 
 allowBuilds:
   esbuild: false
+
+# The Model Context Protocol SDK, which an example uses, accepts version 2, but that needs Node 22.
+overrides:
+  "@hono/node-server": ^1.19.9

@@ -59,8 +59,8 @@ export interface SessionRuntime {
   checkState?(state: unknown): void;
   /** False keeps capture in memory even when `capture.directory` is set. */
   readonly captureFiles?: boolean;
-  /** True lets `terminal: "inherit"` run as `terminal: true` when the host has no terminal. */
-  readonly hostTerminalOptional?: boolean;
+  /** False runs `terminal: "inherit"` as `terminal: true`, and leaves the host's terminal alone. */
+  readonly usesHostTerminal?: boolean;
   /** Sees every operation, in order. */
   record?(call: SessionCall): void;
 }

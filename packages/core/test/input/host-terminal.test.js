@@ -127,9 +127,10 @@ test("leaves the keyboard to a password provider until elevation is granted", as
   expect(keyboard.isRaw).toBe(false);
 });
 
-test("runs with a terminal of its own on a runtime that can do without the host's", async () => {
-  pretendTerminal().keyboard.isTTY = false;
-  const { last } = await start({}, { runtime: { hostTerminalOptional: true } });
+test("runs with a terminal of its own on a runtime that leaves the host's alone", async () => {
+  const { keyboard } = pretendTerminal();
+  const { last } = await start({}, { runtime: { usesHostTerminal: false } });
+  expect(keyboard.isRaw).toBe(false);
   expect(last.request).toMatchObject({ terminal: { columns: 80, rows: 24 }, stdin: false });
 });
 

@@ -33,12 +33,12 @@ export class MockShellSession extends ManagedSession {
   constructor(config: SessionConfig, scenario: MockScenario = new MockScenario()) {
     const state = stateOf(scenario);
     const session = state.addSession();
-    const { captureFiles = false } = state.options;
+    const { captureFiles = false, hostTerminal = false } = state.options;
     for (const secret of secretsOf(config)) state.secrets.add(secret);
     super(new SessionConfig(config), {
       clock: state.clock,
       captureFiles,
-      hostTerminalOptional: true,
+      usesHostTerminal: hostTerminal,
       // Capture files are named for the session, so their ids must differ from one test to the next.
       sessionId: captureFiles ? undefined : `mock-${session.number}`,
       open: async (context) =>

@@ -1,28 +1,14 @@
 import type { SignalName } from "@shell-next/core";
-import type { Timer } from "@shell-next/core/internal";
+import { Wakeup } from "./coroutine.js";
 
 /** Something besides input that the app can do to a running command, and that a step can wait for. */
 export type Control = SignalName | "detach";
 
 /** The signals and the `detach()` that a command has had, and that no step has taken yet. */
 export class ControlInbox {
+  /** Wakes a reader at the next arrival. */
+  readonly activity = new Wakeup();
   readonly #pending: Control[] = [];
-  #notify: (() => void) | undefined;
-
-  /**
-   * Waits for the next arrival.
-   *
-   * @param resume - What to call then.
-   * @returns The pending call.
-   */
-  readonly activity = (resume: () => void): Timer => {
-    this.#notify = resume;
-    return {
-      cancel: () => {
-        this.#notify = undefined;
-      },
-    };
-  };
 
   /**
    * Adds an arrival.
@@ -31,7 +17,7 @@ export class ControlInbox {
    */
   add(control: Control): void {
     this.#pending.push(control);
-    this.#notify?.();
+    this.activity.notify();
   }
 
   /**

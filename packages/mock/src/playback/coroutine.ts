@@ -15,6 +15,33 @@ export function forever(): Timer {
   return { cancel: () => {} };
 }
 
+/** Lets one coroutine sleep until something changes. */
+export class Wakeup {
+  #resume: (() => void) | undefined;
+
+  /**
+   * Waits for the next `notify`.
+   *
+   * @param resume - What to call then.
+   * @returns The pending call.
+   */
+  readonly wait: Wait = (resume: () => void): Timer => {
+    this.#resume = resume;
+    return {
+      cancel: () => {
+        this.#resume = undefined;
+      },
+    };
+  };
+
+  /** Resumes the coroutine, if one is waiting. */
+  notify(): void {
+    const resume = this.#resume;
+    this.#resume = undefined;
+    resume?.();
+  }
+}
+
 /**
  * Combines waits.
  *

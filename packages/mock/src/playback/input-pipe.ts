@@ -1,4 +1,4 @@
-import type { Timer } from "@shell-next/core/internal";
+import { Wakeup } from "./coroutine.js";
 
 /** Bytes that a pipe takes before its writer has to wait, as on Linux. */
 export const PIPE_BYTES: number = 65_536;
@@ -11,6 +11,8 @@ export interface Send {
 
 /** A command's stdin, with the capacity and backpressure of a real pipe. */
 export class InputPipe {
+  /** Wakes a reader at the app's next send or EOF. */
+  readonly activity = new Wakeup();
   /** Whether the app has sent EOF. */
   ended: boolean;
   /** Whether the command has stopped reading. */
@@ -19,7 +21,6 @@ export class InputPipe {
   #head = 0;
   #unread = 0;
   #settle: (() => void) | undefined;
-  #notify: (() => void) | undefined;
 
   /**
    * Makes an empty pipe.
@@ -41,21 +42,6 @@ export class InputPipe {
   }
 
   /**
-   * Waits for the app's next send or EOF.
-   *
-   * @param resume - What to call then.
-   * @returns The pending call.
-   */
-  readonly activity = (resume: () => void): Timer => {
-    this.#notify = resume;
-    return {
-      cancel: () => {
-        this.#notify = undefined;
-      },
-    };
-  };
-
-  /**
    * Takes a send.
    *
    * @param data - The bytes.
@@ -69,14 +55,14 @@ export class InputPipe {
       this.#sends.push({ data: Buffer.from(data), secret });
       this.#unread += data.length;
       if (this.#unread <= PIPE_BYTES) this.#settle();
-      this.#notify?.();
+      this.activity.notify();
     });
   }
 
   /** Takes EOF. */
   end(): void {
     this.ended = true;
-    this.#notify?.();
+    this.activity.notify();
   }
 
   /**

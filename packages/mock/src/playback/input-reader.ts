@@ -161,7 +161,7 @@ export class InputReader {
         return this.#reportMismatch(
           `expected ${control}, but it never came, and no deadline is set`,
         );
-      yield firstOf(this.controls.activity, stall);
+      yield firstOf(this.controls.activity.wait, stall);
     }
   }
 
@@ -173,7 +173,7 @@ export class InputReader {
   *finish(): Coroutine {
     this.place = "after its last step";
     if (this.#pipe.isWaiting) {
-      yield firstOf(this.#pipe.activity, (resume) => this.#scenario.clock.delay(0, resume));
+      yield firstOf(this.#pipe.activity.wait, (resume) => this.#scenario.clock.delay(0, resume));
     }
     if (this.#pipe.next) this.#refuseNext('no input (a step { receiveAny: "rest" } accepts any)');
   }
@@ -185,7 +185,7 @@ export class InputReader {
    */
   *nextSend(): Coroutine<Send | undefined> {
     if (this.#pipe.isWaiting) {
-      yield firstOf(this.#pipe.activity, (resume) => this.#scenario.clock.whenStalled(resume));
+      yield firstOf(this.#pipe.activity.wait, (resume) => this.#scenario.clock.whenStalled(resume));
     }
     return this.#pipe.next;
   }

@@ -2,7 +2,7 @@ import type { StreamName } from "@shell-next/core";
 import type { CommandObserver } from "@shell-next/core/driver";
 import { phrase, plainError } from "@shell-next/core/internal";
 import type { MockData } from "../scenario/expectation.js";
-import type { Coroutine, Wait } from "./coroutine.js";
+import { type Coroutine, type Wait, Wakeup } from "./coroutine.js";
 import { PIPE_BYTES } from "./input-pipe.js";
 
 /** The part of an observer that hears of output. */
@@ -15,7 +15,7 @@ export class OutputWriter {
   readonly #turn: Wait;
   readonly #faults = new Map<StreamName, "truncated" | "failed" | "held">();
   #paused = false;
-  #resume: (() => void) | undefined;
+  readonly #pauseChanged = new Wakeup();
 
   /**
    * Starts with the output flowing.
@@ -43,10 +43,7 @@ export class OutputWriter {
     for (let at = 0; at < bytes.length; at += PIPE_BYTES) {
       if (at > 0) yield this.#turn;
       while (this.#paused) {
-        yield (resume) => {
-          this.#resume = resume;
-          return { cancel: () => (this.#resume = undefined) };
-        };
+        yield this.#pauseChanged.wait;
         yield this.#turn;
       }
       this.#observer.output(
@@ -64,9 +61,7 @@ export class OutputWriter {
    */
   setPaused(paused: boolean): void {
     this.#paused = paused;
-    const resume = this.#resume;
-    this.#resume = undefined;
-    resume?.();
+    this.#pauseChanged.notify();
   }
 
   /**

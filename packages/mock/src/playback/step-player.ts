@@ -153,6 +153,7 @@ export class StepPlayer {
     else if ("receiveDetach" in step) yield* this.reader.control("detach");
     else if ("advance" in step)
       yield (resume) => this.#shell.scenario.clock.delay(step.advance, resume);
+    else if ("progress" in step) this.#request.transfer?.progress(step.progress);
     else if ("hang" in step) yield forever;
     else if ("fault" in step) this.writer.injectFault(step.stream, step.fault);
     else if ("chdir" in step) this.state.cwd = this.state.resolve(this.bindings.fill(step.chdir));

@@ -1,11 +1,11 @@
-import type { StreamName } from "@shell-next/core";
+import type { StreamName, TransferProgress } from "@shell-next/core";
 import type { CommandExit, CommandRequest, Containment } from "@shell-next/core/driver";
 import { PRIVILEGE_FAILURES } from "../driver/authentication.js";
 import { wordsOf } from "../matching/match.js";
 import type { Secrets } from "../scenario/secrets.js";
 import { type Hints, hintsOf } from "./hints.js";
 import type { Rewriter } from "./rewriter.js";
-import { type LogEvent, rewriteTransfers, toSteps, transfersOn } from "./transcript.js";
+import { chunksOn, type LogEvent, rewriteChunks, toSteps } from "./transcript.js";
 
 /** Milliseconds to which pauses are rounded down: under it lies noise, and over it, deadlines. */
 const PAUSE_STEP_MS: number = 50;
@@ -75,6 +75,16 @@ export class CommandLog {
   }
 
   /**
+   * Logs how far an upload or download has got.
+   *
+   * @param report - What the driver reported.
+   */
+  progress({ bytes, totalBytes }: TransferProgress): void {
+    this.#pause();
+    this.#events.push({ step: { progress: { bytes, totalBytes } } });
+  }
+
+  /**
    * Logs what the app did. The time before it was the app's, so it is no pause.
    *
    * @param event - Input, or a step.
@@ -124,7 +134,7 @@ export class CommandLog {
    * @returns The command's words, its hints and its input.
    */
   sentTexts(secrets: Secrets): string[] {
-    const input = transfersOn(this.#events, "stdin").map(({ bytes }) => bytes);
+    const input = chunksOn(this.#events, "stdin").map(({ bytes }) => bytes);
     return [
       ...wordsOf(this.#request.command),
       ...Object.values(this.hints),
@@ -150,7 +160,7 @@ export class CommandLog {
     const templates = words.map(rewriter.text);
     const [failure] =
       Object.entries(PRIVILEGE_FAILURES).find(([, kind]) => startupError instanceof kind) ?? [];
-    rewriteTransfers(this.#events, rewriter);
+    rewriteChunks(this.#events, rewriter);
     const late = toSteps(this.#events.slice(this.#releasedAt ?? Infinity));
     if (status.terminatingError) status.terminatingError = rewriter.text(status.terminatingError);
     return {

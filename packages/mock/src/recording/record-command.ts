@@ -8,7 +8,7 @@ import type {
 import { toError } from "@shell-next/core/internal";
 import type { CommandLog } from "./command-log.js";
 import type { RunLog } from "./run-log.js";
-import type { Transfer } from "./transcript.js";
+import type { Chunk } from "./transcript.js";
 
 /**
  * Makes a real command that also reports to a log.
@@ -27,7 +27,7 @@ export function recordCommand(
   log: CommandLog,
   run: RunLog,
 ): DriverCommand {
-  const { elevation } = request;
+  const { elevation, transfer } = request;
   const ask = elevation?.password;
   const password = async (): Promise<Uint8Array> => {
     log.prompts++;
@@ -37,7 +37,17 @@ export function recordCommand(
   };
   let killed = false;
   const real = driver.createCommand(
-    ask ? { ...request, elevation: { ...elevation, password } } : request,
+    {
+      ...request,
+      elevation: ask ? { ...elevation, password } : elevation,
+      transfer: transfer && {
+        ...transfer,
+        progress: (report) => {
+          log.progress(report);
+          transfer.progress(report);
+        },
+      },
+    },
     {
       output: (stream, data, label) => {
         if (!log.released) log.output(stream, run.keep(data), label);
@@ -81,11 +91,13 @@ export function recordCommand(
       }
     },
     write: async (data, secret) => {
+      // What a person types may be a password, and a replay has no keyboard to send it again.
+      if (request.hostTerminal) return real.write(data, secret);
       if (secret) run.secrets.add(data);
-      const transfer: Transfer = { channel: "stdin", bytes: run.keep(data), hidden: secret };
-      log.input(transfer);
+      const chunk: Chunk = { channel: "stdin", bytes: run.keep(data), hidden: secret };
+      log.input(chunk);
       const taken = await real.write(data, secret);
-      transfer.refused = taken < data.length;
+      chunk.refused = taken < data.length;
       return taken;
     },
     closeStdin: () => {

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import type { Rewriter } from "./rewriter.js";
 
 /** Bytes that passed one way or the other, as Latin-1 text, which loses nothing. */
-export interface Transfer {
+export interface Chunk {
   readonly channel: "stdout" | "stderr" | "terminal" | "stdin";
   readonly label?: string | undefined;
   bytes: string;
@@ -12,59 +12,59 @@ export interface Transfer {
   refused?: boolean;
 }
 
-/** What happened to a command, in order: a transfer, or a step that is ready to be written. */
-export type LogEvent = Transfer | { readonly step: object };
+/** What happened to a command, in order: a chunk, or a step that is ready to be written. */
+export type LogEvent = Chunk | { readonly step: object };
 
 /**
- * Groups a channel's transfers so that no secret, nor a placeholder's value, lies across two groups.
+ * Groups a channel's chunks so that no secret, nor a placeholder's value, lies across two groups.
  *
- * @param transfers - The channel's transfers, in order.
+ * @param chunks - The channel's chunks, in order.
  * @param rewriter - Knows those values.
  * @returns The groups.
  */
-function groupWholeValues(transfers: readonly Transfer[], rewriter: Rewriter): Transfer[][] {
+function groupWholeValues(chunks: readonly Chunk[], rewriter: Rewriter): Chunk[][] {
   const { bytes: rewrite, reach } = rewriter;
-  const whole = transfers.map((transfer) => transfer.bytes).join("");
-  const groups: Transfer[][] = [];
+  const whole = chunks.map((chunk) => chunk.bytes).join("");
+  const groups: Chunk[][] = [];
   let border = 0;
-  for (const transfer of transfers) {
+  for (const chunk of chunks) {
     const [left, right] = [
       whole.slice(Math.max(0, border - reach), border),
       whole.slice(border, border + reach),
     ];
-    if (rewrite(left + right) === rewrite(left) + rewrite(right)) groups.push([transfer]);
-    else (groups.at(-1) as Transfer[]).push(transfer);
-    border += transfer.bytes.length;
+    if (rewrite(left + right) === rewrite(left) + rewrite(right)) groups.push([chunk]);
+    else (groups.at(-1) as Chunk[]).push(chunk);
+    border += chunk.bytes.length;
   }
   return groups;
 }
 
 /**
- * Picks one channel's transfers.
+ * Picks one channel's chunks.
  *
  * @param events - Everything that happened to a command.
  * @param channel - The channel.
- * @returns Its transfers, in order.
+ * @returns Its chunks, in order.
  */
-export function transfersOn(events: readonly LogEvent[], channel: string): Transfer[] {
-  return events.filter((item): item is Transfer => "channel" in item && item.channel === channel);
+export function chunksOn(events: readonly LogEvent[], channel: string): Chunk[] {
+  return events.filter((item): item is Chunk => "channel" in item && item.channel === channel);
 }
 
 /**
  * Masks secrets and puts placeholders in, wherever reads and writes happened to split their values.
  * Output moves to the earliest of its pieces, so that a replay never holds a prompt back.
  *
- * @param events - Everything that happened to the command. Its transfers are changed in place.
+ * @param events - Everything that happened to the command. Its chunks are changed in place.
  * @param rewriter - Knows the values.
  */
-export function rewriteTransfers(events: readonly LogEvent[], rewriter: Rewriter): void {
+export function rewriteChunks(events: readonly LogEvent[], rewriter: Rewriter): void {
   for (const channel of ["stdout", "stderr", "terminal", "stdin"]) {
-    for (const group of groupWholeValues(transfersOn(events, channel), rewriter)) {
-      const bytes = group.map((transfer) => transfer.bytes).join("");
+    for (const group of groupWholeValues(chunksOn(events, channel), rewriter)) {
+      const bytes = group.map((chunk) => chunk.bytes).join("");
       const hasSecret = channel === "stdin" && rewriter.secrets.maskBytes(bytes) !== bytes;
-      for (const [index, transfer] of group.entries()) {
-        transfer.hidden ||= hasSecret;
-        transfer.bytes = index === 0 ? rewriter.bytes(bytes) : "";
+      for (const [index, chunk] of group.entries()) {
+        chunk.hidden ||= hasSecret;
+        chunk.bytes = index === 0 ? rewriter.bytes(bytes) : "";
       }
     }
   }

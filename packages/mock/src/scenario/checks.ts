@@ -1,4 +1,4 @@
-import type { Command } from "@shell-next/core";
+import type { Command, TransferProgress } from "@shell-next/core";
 import {
   type Check,
   checkBoolean,
@@ -40,6 +40,14 @@ const checkCode: Check<number | null> = where(
   "a whole number or null",
   (value) => value === null || Number.isInteger(value),
 );
+
+/** Accepts a number of bytes. */
+const checkSize: Check<number> = integer(0, Number.MAX_SAFE_INTEGER);
+/** Accepts the fields of a transfer's progress. */
+const checkProgress: Check<TransferProgress> = fieldsOf<TransferProgress>({
+  bytes: checkSize,
+  totalBytes: checkSize,
+});
 
 /**
  * Makes a check that lets a function through as it is, and copies an expression without the flags
@@ -91,6 +99,11 @@ function stepsOf(
       receiveSignal: where('a signal, such as "SIGHUP"', (value) => /^SIG[A-Z\d]+$/.test(value)),
     },
     receiveDetach: { receiveDetach: checkTrue },
+    progress: {
+      // A missing field becomes null, which its check refuses by name.
+      progress: (value, name) =>
+        checkProgress({ bytes: null, totalBytes: null, ...(value as object) }, name),
+    },
     advance: {
       advance: where(
         "0 or more milliseconds, and finite",
@@ -188,4 +201,5 @@ export const checkOptions: Check<MockScenarioOptions> = fieldsOf<MockScenarioOpt
   env: checkEnvironment,
   missingFolders: listOf(checkName),
   captureFiles: checkBoolean,
+  hostTerminal: checkBoolean,
 });

@@ -4,6 +4,7 @@ import type {
   Environment,
   SignalName,
   TerminalSize,
+  TransferProgress,
 } from "@shell-next/core";
 
 /** Text, as UTF-8, or exact bytes. */
@@ -53,6 +54,8 @@ export type MockStep =
   | { readonly receiveSignal: SignalName }
   /** Waits for `handle.detach`. */
   | { readonly receiveDetach: true }
+  /** Calls the `onProgress` of an upload or download. */
+  | { readonly progress: TransferProgress }
   /** Takes this many virtual milliseconds. */
   | { readonly advance: number }
   /** Runs until it is stopped. */
@@ -164,4 +167,6 @@ export interface MockScenarioOptions {
   readonly missingFolders?: readonly string[];
   /** Lets `capture.directory` write real files. */
   readonly captureFiles?: boolean;
+  /** Lets `terminal: "inherit"` use the host's real terminal. */
+  readonly hostTerminal?: boolean;
 }

@@ -44,7 +44,11 @@ const STATEMENTS = {
 
 /** Turns the contract suite's programs and scripts into the expectations of one scenario. */
 export function createMockHarness({ processCommand }) {
-  const scenario = new MockScenario([], { missingFolders: ["/suite/missing"], captureFiles: true });
+  const scenario = new MockScenario([], {
+    missingFolders: ["/suite/missing"],
+    captureFiles: true,
+    hostTerminal: true,
+  });
   let count = 0;
   const expectCommand = (command, behavior) => {
     scenario.add([{ command, ...behavior, times: Infinity, optional: true, unordered: true }]);

@@ -26,8 +26,9 @@ export function inheritTerminal(
     const advice = "a background job cannot keep the host's terminal; use submit";
     throw new ConfigurationError(verbatim(`terminal: "inherit" is refused: ${advice}`));
   }
-  const display = findHostDisplay();
-  if (!display && !host.runtime.hostTerminalOptional) {
+  const { usesHostTerminal = true } = host.runtime;
+  const display = usesHostTerminal ? findHostDisplay() : undefined;
+  if (usesHostTerminal && !display) {
     const advice = "use terminal: true with a plan, or input: process.stdin with tee: true";
     throw new CapabilityError(
       verbatim(`terminal: "inherit" is refused, as this program is not in a terminal: ${advice}`),
