@@ -13,3 +13,5 @@ allowBuilds:
 # The Model Context Protocol SDK, which an example uses, accepts version 2, but that needs Node 22.
 overrides:
   "@hono/node-server": ^1.19.9
+  cpu-features: false
+  ssh2: false

@@ -8,6 +8,7 @@ import { writePages } from "./report/page.js";
 const SPEED = [
   "speed/commands.js",
   "speed/streams.js",
+  "speed/remote.js",
   "speed/cold.js",
   "speed/memory.js",
   "speed/stall.js",
