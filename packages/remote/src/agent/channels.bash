@@ -47,20 +47,17 @@ pump_replies() {
   while send_burst 128; do :; done <>"$folder/$id"
 }
 
-# Input passes through two helpers that each hold one block in memory. So the host may have two
-# blocks on their way, and a command that reads nothing cannot hold up the link.
-hold_input() {
-  local kind size
-  while read -r kind size; do
-    echo "$kind $size"
-    [[ $kind == end ]] || copy "$kind" "$size"
-  done <>"$folder/$id.first" >"$folder/$id.second"
-}
+# Feeds an input FIFO. Its standard input says where each block is: a short text follows at once,
+# and anything else waits in one of two spools, which are open on descriptors 7 and 8.
 feed_input() {
-  local kind size pause
-  exec 6<>"$folder/$id" <>"$folder/$id.second"
-  while read -r kind size && [[ $kind != end ]]; do
-    copy "$kind" "$size" >&6
+  local source size text pause
+  exec <&6 6<>"$folder/$id" 7<"$folder/$id.7" 8<"$folder/$id.8"
+  while read -r source size && [[ $source != end ]]; do
+    if [[ $source == text ]]; then
+      IFS= read -r -N "$size" text && printf %s "$text"
+    else
+      cat <&"$source"
+    fi >&6
     send a "$id"
   done
   # A reading end keeps what is unread. A reader that opens the FIFO from now on waits for a
@@ -95,18 +92,29 @@ make_fifos() {
 order_output() { make_fifos "$folder/$id" && start_helper pump_output; }
 order_replies() { make_fifos "$folder/$id" && start_helper pump_replies; }
 order_input() {
-  make_fifos "$folder/$id"{,.first,.second}
-  start_helper hold_input
-  start_helper feed_input
+  make_fifos "$folder/$id"{,.blocks,.7,.8}
+  start_helper feed_input 6<>"$folder/$id.blocks" 7<>"$folder/$id.7" 8<>"$folder/$id.8"
 }
 
-# Takes a block's kind and size. The block follows on the link.
-order_write() {
-  [[ -p $folder/$id.first ]] || give_up "$folder/$id.first has been deleted"
+tell_feeder() {
+  [[ -p $folder/$id.blocks ]] || give_up "$folder/$id.blocks has been deleted"
+  printf '%s\n%s' "$1" "${2-}" 1<>"$folder/$id.blocks"
+}
+order_text() { tell_feeder "text ${#1}" "$1"; }
+order_end() { tell_feeder end; }
+
+# Takes a spool and a size. The block follows on the link, with one extra byte in front. `dd` holds
+# it in memory for as long as the command reads nothing, so the link is never held up. It writes only
+# when it has read everything, so the arrival of the extra byte says that the link is free again.
+# shellcheck disable=SC2094
+order_block() {
+  local spool=$folder/$id.$1
   {
-    echo "$1 $2"
-    [[ $1 == end ]] || copy "$1" "$2"
-  } >"$folder/$id.first"
+    dd bs="$2" count=1 iflag=fullblock <&0 >&7 3>&- 6<&- &
+    exec 7>&-
+    read -r -N 1 -u 6 || exit
+  } 8<>"$spool" 6<"$spool" 7>"$spool" 8<&-
+  tell_feeder "$1"
 }
 
 # Takes a marker, and writes it behind all that an output FIFO holds.
@@ -128,5 +136,5 @@ order_close() {
   done
   unset 'helpers[id]'
   # Opening the FIFO frees whoever waits for its other end.
-  [[ ! -p $folder/$id ]] || rm -f -- "$folder/$id"{,.first,.second} 6<>"$folder/$id"
+  [[ ! -p $folder/$id ]] || rm -f -- "$folder/$id"{,.blocks,.7,.8} 6<>"$folder/$id"
 }

@@ -27,14 +27,3 @@ give_up() {
   send_text f 0 "${1:0:400}"
   exit 1
 }
-
-# copy KIND SIZE passes on exactly so many bytes. It reads them all before it writes any, so its
-# source never waits for its destination. Text needs no fork, but Bash cannot hold a NUL.
-copy() {
-  local text
-  if [[ $1 == text ]]; then
-    IFS= read -r -N "$2" text && printf %s "$text"
-  else
-    dd bs="$2" count=1 iflag=fullblock
-  fi
-}

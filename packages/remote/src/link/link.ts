@@ -115,7 +115,7 @@ export class Link {
    * @param args - Its arguments.
    * @param block - Bytes that the function reads from the link itself.
    */
-  order(name: string, id: number, args: readonly Argument[] = [], block?: Uint8Array): void {
+  order(name: string, id: number, args: readonly Argument[] = [], block?: readonly Buffer[]): void {
     this.#send(`order_${name}`, id, args, block);
   }
 
@@ -127,7 +127,7 @@ export class Link {
    * @param block - Bytes that the function reads from the link itself.
    * @returns The answer's values. Rejects with them if it failed, or with the loss of the link.
    */
-  call(name: string, args: readonly Argument[] = [], block?: Uint8Array): Promise<string[]> {
+  call(name: string, args: readonly Argument[] = [], block?: readonly Buffer[]): Promise<string[]> {
     const id = this.nextId();
     this.#send(`call_${name}`, id, args, block);
     return this.#answer(id);
@@ -157,7 +157,7 @@ export class Link {
    * @param args - The arguments.
    * @param block - Bytes to follow them.
    */
-  #send(name: string, id: number, args: readonly Argument[], block: Uint8Array | undefined): void {
+  #send(name: string, id: number, args: readonly Argument[], block: readonly Buffer[] = []): void {
     const { input } = this.client;
     if (!input.writable) return;
     if (!input.writableCorked) {
@@ -167,7 +167,7 @@ export class Link {
     const fields = args.map((each) => (Buffer.isBuffer(each) ? each : Buffer.from(String(each))));
     const header = `${name} ${id} ${fields.map((field) => field.length).join(" ")}\n`;
     input.write(Buffer.concat([Buffer.from(header), ...fields]));
-    if (block) input.write(block);
+    for (const piece of block) input.write(piece);
   }
 
   /**

@@ -115,7 +115,7 @@ export class RemoteConnection implements MachineConnection {
         const data = Buffer.from(piece);
         for (let start = 0; start < data.length; start += FILE_BLOCK_BYTES) {
           const block = data.subarray(start, start + FILE_BLOCK_BYTES);
-          await this.#link.call("append", [path, block.length], block);
+          await this.#link.call("append", [path, block.length], [block]);
         }
       }
     } catch (error) {

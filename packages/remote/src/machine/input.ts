@@ -3,27 +3,29 @@ import type { Link } from "../link/link.js";
 
 /** Bytes in a block, at first and at most. A large one saves forks, but delays a stop on a slow link. */
 const MIN_BLOCK_BYTES = 65_536;
-const MAX_BLOCK_BYTES = 2_097_152;
+const MAX_BLOCK_BYTES = 4_194_304;
 
 /** Milliseconds within which a block must be acknowledged for the next to be larger, not smaller. */
 const QUICK_MS = 500;
 
-/** Blocks that the agent can hold in memory while the command reads nothing. */
-const HELD_BLOCKS = 2;
+/** The agent's names for the two spools, each of which holds one block while the command reads nothing. */
+const SPOOLS: readonly string[] = ["7", "8"];
 
-/** Bytes that any pipe holds, so that any number of blocks of this total size may be on their way. */
-const PIPE_BYTES = 4096;
+/** Goes before a spooled block, and tells the agent when the block has been taken off the link. */
+const EXTRA_BYTE: Buffer = Buffer.from(".");
 
-/** Bytes that a block's header takes in that pipe, at most. */
-const HEADER_BYTES = 16;
+/** Bytes of text that may be on their way with no spool, and so no fork: most of what any pipe holds. */
+const MAX_TEXT_BYTES = 4000;
 
-/** Bytes in the largest block that Bash passes on sooner than it could start `dd`. */
-const MAX_TEXT_BYTES = 4096;
+/** Bytes that a text's header takes in that pipe, at most. */
+const HEADER_BYTES = 10;
 
 /** A block that the agent has not acknowledged. */
 interface SentBlock {
   readonly size: number;
   readonly sentAt: number;
+  /** Undefined for text. */
+  readonly spool: string | undefined;
 }
 
 /** A FIFO on the machine that the host writes to. It never sends more than the agent can take in. */
@@ -99,6 +101,7 @@ export class RemoteInput implements InputChannel {
   release(): void {
     this.#state = "closed";
     this.#queue = [];
+    this.#queuedBytes = 0;
     this.#wake?.();
     this.#link.forget(this.#id);
   }
@@ -115,18 +118,30 @@ export class RemoteInput implements InputChannel {
 
   /** Sends what is queued as one block if the agent has room, and then the end if it is due. */
   #sendQueued(): void {
-    const size = this.#queuedBytes;
-    if (size > 0) {
-      const total = this.#sent.reduce((sum, block) => sum + block.size + HEADER_BYTES, size);
-      if (this.#sent.length >= HELD_BLOCKS && total + HEADER_BYTES > PIPE_BYTES) return;
-      const block = Buffer.concat(this.#queue.splice(0));
-      const kind = size <= MAX_TEXT_BYTES && !block.includes(0) ? "text" : "bytes";
-      this.#queuedBytes = 0;
-      this.#sent.push({ size, sentAt: performance.now() });
-      this.#link.order("write", this.#id, [kind, size], block);
-    }
+    if (this.#queuedBytes > 0 && !this.#sendBlock()) return;
     if (this.#state !== "closing") return;
     this.#state = "closed";
-    this.#link.order("write", this.#id, ["end", 0]);
+    this.#link.order("end", this.#id);
+  }
+
+  /**
+   * Sends the queue: as text if Bash can hold it and it is short, or else through a spool.
+   *
+   * @returns False if it has to wait for a spool.
+   */
+  #sendBlock(): boolean {
+    const size = this.#queuedBytes;
+    const texts = this.#sent.filter((block) => !block.spool);
+    const textBytes = texts.reduce((sum, block) => sum + block.size + HEADER_BYTES, size);
+    const isText = textBytes <= MAX_TEXT_BYTES && !this.#queue.some((piece) => piece.includes(0));
+    const isFree = (name: string): boolean => this.#sent.every((block) => block.spool !== name);
+    const spool = isText ? undefined : SPOOLS.find(isFree);
+    if (isText) this.#link.order("text", this.#id, [Buffer.concat(this.#queue)]);
+    else if (!spool) return false;
+    else this.#link.order("block", this.#id, [spool, size + 1], [EXTRA_BYTE, ...this.#queue]);
+    this.#sent.push({ size, sentAt: performance.now(), spool });
+    this.#queue = [];
+    this.#queuedBytes = 0;
+    return true;
   }
 }

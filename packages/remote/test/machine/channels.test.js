@@ -61,12 +61,12 @@ test("input keeps two blocks on their way, and sends nothing after its end", asy
     order: (name, _, args = []) => orders.push([name, ...args].join(" ")),
   };
   const input = new RemoteInput(link, "/folder");
-  for (const size of [1, 1, 1, 5000, 5000]) await input.write(Buffer.alloc(size, "x"));
+  for (const size of [1, 5000, 6000, 7000, 1]) await input.write(Buffer.alloc(size, "x"));
   input.close();
   input.enqueue(Buffer.from("late"));
-  expect(orders.splice(0)).toEqual(["input", "write text 1", "write text 1", "write text 1"]);
+  expect(orders.splice(0)).toEqual(["input", "text x", "block 7 5001", "block 8 6001"]);
   peer.frame();
   expect(orders).toEqual([]);
   peer.frame();
-  expect(orders).toEqual(["write bytes 10000", "write end 0"]);
+  expect(orders).toEqual(["block 7 7002", "end"]);
 });
