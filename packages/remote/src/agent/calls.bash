@@ -77,17 +77,16 @@ call_stdout() {
 # arguments. The variables are exported here, since as arguments of `env` anyone could read them.
 run_program() {
   (
-    note guard "$BASHPID"
+    note guard "$BASHPID" 3<>"$folder/notes"
     send s "$id" "$BASHPID"
     umask "$login_umask"
-    exec >/dev/null 2>"$1" 3>&- 5<&-
+    exec >/dev/null 2>"$1" 5<&-
     [[ ! $2 ]] || cd -- "$2" || exit
     export -n PATH LC_ALL PWD OLDPWD
     export_all "${@:4:$3}"
     exec "${@:$3+4}"
   )
   send x "$id" "$?"
-  exec 3>&-
   read -r -u 5
 }
 # shellcheck disable=SC2163

@@ -22,7 +22,8 @@ send_burst() {
       return 0
     fi
   done
-  [[ $text ]] && send t "$id" "$text"
+  [[ $text ]] || return
+  send t "$id" "$text" || :
 }
 
 # Sends everything that is written to an output FIFO, for one command after another. The host lets
@@ -77,7 +78,9 @@ start_helper() {
   {
     set +m
     note helper "$BASHPID"
-    [[ $1 == run_program ]] || exec 3>&-
+    exec 3>&-
+    # A helper outlives a dead link, until the session's processes have been stopped.
+    trap : PIPE
     "$@"
   } </dev/null &
   set +m

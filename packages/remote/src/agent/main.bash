@@ -6,9 +6,10 @@
 # note KIND [PID] tells the watchdog what it is to clean up, or only that the host is alive.
 note() { echo "$1 ${2-}" >&3; }
 
-order_guard() { note guard "$1"; }
-order_unguard() { note unguard "$1"; }
-order_quit() { note quit && exit; }
+# The server keeps these notes too, in case it has to clean up by itself.
+order_guard() { take_note guard "$1" && note guard "$1"; }
+order_unguard() { take_note unguard "$1" && note unguard "$1"; }
+order_quit() { take_note quit && note quit && exit; }
 
 order_ping() {
   local pid
@@ -25,7 +26,7 @@ serve() {
   local name id sizes size argument arguments
   set +m
   exec 5<>"$folder/idle"
-  trap stop_helpers EXIT
+  trap end_server EXIT
   while read -r name id sizes; do
     arguments=()
     for size in $sizes; do
@@ -39,17 +40,26 @@ serve() {
   done
 }
 
-# Ends the helpers and waits for them, since a container's first process may not reap orphans.
-stop_helpers() {
+# The server waits for its helpers at a normal end, since a container's first process may not reap
+# orphans. At any other end it leaves them to the watchdog, unless that has been killed.
+end_server() {
   local pid
   trap '' PIPE
+  [[ $dismissed ]] || ! kill -0 $$ || return
+  end_session
   # shellcheck disable=SC2048
   for pid in ${helpers[*]}; do
     kill -KILL -- "-$pid" && wait "$pid"
     note unhelper "$pid"
   done
-  # With the watchdog killed, the marks still find what the session started.
-  kill -0 $$ || { set +f && guarded='' clean_up >/dev/null; }
+}
+
+# This comes before the helpers are killed. A command would otherwise see its input end, and take
+# the part that had come for the whole.
+end_session() {
+  guarded=${!guards[*]}
+  set +f
+  [[ $dismissed ]] || clean_up >/dev/null
 }
 
 take_note() {
@@ -65,14 +75,11 @@ take_note() {
 finish() {
   local kind pid
   trap '' HUP INT TERM PIPE
-  # TERM lets the server end its helpers. Whatever it was doing, KILL then ends the rest.
-  kill -TERM -- "-$server"
+  kill -KILL -- "-$server"
   while read -r -t 1 -u 4 kind pid; do take_note "$kind" "$pid"; done
-  for pid in "$server" "${!helpers[@]}"; do kill -KILL -- "-$pid"; done
   wait "$server"
-  guarded=${!guards[*]}
-  set +f
-  [[ $dismissed ]] || clean_up >/dev/null
+  end_session
+  for pid in "${!helpers[@]}"; do kill -KILL -- "-$pid"; done
   rm -rf -- "$folder"
   exit
 }
@@ -112,7 +119,7 @@ greet() {
 }
 
 set -f
-unset -v TMOUT CDPATH GLOBIGNORE POSIXLY_CORRECT helpers guards guarded dismissed
+unset -v TMOUT CDPATH GLOBIGNORE POSIXLY_CORRECT helpers guards guarded dismissed hurry
 LC_ALL=C helpers=() guards=() login_umask=$(umask)
 umask 077
 exec 2>/dev/null

@@ -56,6 +56,15 @@ describe("a link that fails", needs("sshd"), () => {
     await expectBothSidesClean();
   });
 
+  test("when cut during input, does not let the command take the part for the whole", async () => {
+    const { relay, run } = await openThroughRelay();
+    const cwd = sharedFolder(target);
+    relay.cutAfter(1_000_000);
+    const result = await run("cat >/dev/null; : >went-on", { cwd, input: Buffer.alloc(9_000_000) });
+    await expectBothSidesClean();
+    expect([result.outcome, readdirSync(cwd)]).toEqual(["session_lost", []]);
+  });
+
   test("when cut while idle, breaks the session", async () => {
     const { relay, shell, run } = await openThroughRelay();
     relay.cut();
