@@ -8,10 +8,10 @@ supportedArchitectures:
   os: [current, win32]
 
 allowBuilds:
+  cpu-features: false
   esbuild: false
+  ssh2: false
 
 # The Model Context Protocol SDK, which an example uses, accepts version 2, but that needs Node 22.
 overrides:
   "@hono/node-server": ^1.19.9
-  cpu-features: false
-  ssh2: false
