@@ -3,10 +3,12 @@ import type { Backend } from "@shell-next/core/driver";
 import { checkBoolean, checkName, fieldsOf, where } from "@shell-next/core/internal";
 import {
   createPosixPlatform,
+  type Dialect,
   localMachine,
   type Machine,
   nativeCapabilities,
   openNativeDriver,
+  type PosixEnclosure,
   type PosixPlatform,
 } from "@shell-next/native";
 import { checkCommand, checkVariable } from "./limits.js";
@@ -46,6 +48,11 @@ const CAPABILITIES: SessionCapabilities = nativeCapabilities({
   checkpoints: true,
   terminalMode: true,
   fileTransfer: true,
+  terminalBackgroundJobs: true,
+  guardedCommands: true,
+  detach: true,
+  signals: true,
+  lateOutput: true,
   privilegeExecution: true,
   interactivePrivilegeAuthentication: true,
 });
@@ -89,7 +96,11 @@ export function bash(options: BashOptions = {}): Backend {
     checkVariable,
     checkState: (state) => void checkStoredState(state, "state"),
     async open(context) {
-      const dialect = { executable, platform: () => platform(machine, executable), launch };
+      const dialect: Dialect<PosixEnclosure> = {
+        executable,
+        platform: () => platform(machine, executable),
+        launch: (enclosure, env) => launch(enclosure, env, executable),
+      };
       const driver = await openNativeDriver(dialect, context);
       return withTransfers(await withState(driver, context, profile));
     },

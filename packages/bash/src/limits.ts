@@ -1,7 +1,6 @@
-import { ConfigurationError } from "@shell-next/core";
+import { CapabilityError, ConfigurationError } from "@shell-next/core";
 import type { CommandRequest } from "@shell-next/core/driver";
 import { IDENTIFIER } from "./session/conversation.js";
-import { checkTerminal } from "./terminal/terminal-command.js";
 
 /** Bytes in the longest argument or `NAME=value` that Linux passes to a program. */
 const MAX_WORD_BYTES = 131_071;
@@ -11,6 +10,31 @@ const MAX_LIST_BYTES = 2_097_152;
 
 /** Bytes that each argument costs besides its text: a pointer and a NUL. */
 const WORD_OVERHEAD_BYTES = 9;
+
+/** Variables that Bash sets for itself, and that no command can be given. */
+const BASH_OWN: readonly string[] = [
+  "_",
+  "BASHOPTS",
+  "BASH_SOURCE",
+  "BASH_VERSINFO",
+  "PPID",
+  "SHELLOPTS",
+];
+
+/**
+ * Refuses what a terminal cannot be combined with.
+ *
+ * @param request - Any command.
+ * @throws {CapabilityError} For an elevated command that needs its stdin.
+ */
+function checkTerminal(request: CommandRequest): void {
+  if (!request.terminal || !request.elevation) return;
+  if (request.command.kind === "script" || Object.keys(request.env ?? {}).length > 0) {
+    throw new CapabilityError(
+      "In a terminal, only a ProcessCommand without env can be elevated: run bash -c or env as the program",
+    );
+  }
+}
 
 /**
  * Refuses an argument list that the system would.
@@ -47,9 +71,9 @@ export function checkCommand(request: CommandRequest): void {
  * @throws A `ConfigurationError` that names the cause, and never the value.
  */
 export function checkVariable(name: string, value: string | undefined): void {
-  if (!IDENTIFIER.test(name) || name === "_" || name.startsWith("sn_")) {
+  if (!IDENTIFIER.test(name) || BASH_OWN.includes(name) || name.startsWith("sn_")) {
     throw new ConfigurationError(
-      `Bash cannot set the variable ${JSON.stringify(name)}: a name is letters, digits and underscores, starts with no digit, and is not _ or sn_*`,
+      `Bash cannot set the variable ${JSON.stringify(name)}: a name is letters, digits and underscores, starts with no digit, and is none of ${BASH_OWN.join(", ")} and sn_*`,
     );
   }
   if (value !== undefined && Buffer.byteLength(value) + name.length >= MAX_WORD_BYTES) {

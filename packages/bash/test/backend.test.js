@@ -56,8 +56,8 @@ describe("starting", needs("bash"), () => {
 
   test("a Bash that is too old is named", async () => {
     // Bash's version is read-only, so this stand-in answers the prelude's check as Bash 3.2 would.
-    const old = program(`read -r request <"$1"
-      BASH_VERSION=3.2.57; eval "$(printf '%s\\n' "$request" | sed -n '1s/.*then \\(printf[^;]*\\);.*/\\1/p')"; exec sleep 60`);
+    const old = program(`read -r _ _ file <"$1"; eval "file=$file"; eval "$(sed -n 2p "$file")"
+      BASH_VERSION=3.2.57; eval "$(sed -n '3s/.*then \\(printf[^;]*\\);.*/\\1/p' "$file")"; exec sleep 60`);
     expect(await failure(old)).toContain("Bash 3.2.57 is too old");
   });
 
@@ -77,7 +77,7 @@ describe("limits", needs("bash"), () => {
 
   test("a variable that Bash cannot hold is refused", async () => {
     const { shell } = await openSession();
-    for (const name of ["a.b", "1a", "a[$(x)]", "_", "sn_at"]) {
+    for (const name of ["a.b", "1a", "a[$(x)]", "_", "sn_id", "SHELLOPTS"]) {
       await expect(shell.setEnv(name, "1")).rejects.toMatchObject({ code: "CONFIGURATION" });
     }
     await expect(shell.setEnv("A", "x".repeat(131_070))).rejects.toThrow(/too long/);

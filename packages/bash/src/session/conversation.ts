@@ -1,11 +1,16 @@
 import type { CommandObserver, CommandRequest } from "@shell-next/core/driver";
-import type { Conversation, DialectCommand } from "@shell-next/native";
+import type { Conversation, DialectCommand, MainInterpreter } from "@shell-next/native";
 import { createCommand } from "../command/create.js";
+import { folderWord, variableWords } from "../protocol/overrides.js";
+import { call } from "../protocol/routines.js";
 import { readExports } from "../syntax/declarations.js";
-import { folderWord, type Shell, variableWord } from "./shell.js";
+import type { BashSession } from "./session.js";
 
 /** A name that Bash can hold as a variable. */
 export const IDENTIFIER = /^[A-Za-z_]\w*$/;
+
+/** Sets the variables that come before it, and keeps no second copy of their values. */
+const SET_VARIABLES: string = `${call("sn_set_variables")}&&sn_assignments=()`;
 
 /**
  * Recognizes an exported function.
@@ -17,22 +22,24 @@ export function isFunction(name: string): boolean {
   return name.startsWith("BASH_FUNC_");
 }
 
-/** The state operations of one Bash, none of which forks. */
+/** What the native driver asks of a Bash session. None of its state operations forks. */
 export class BashConversation implements Conversation {
   /** Gives an EXIT trap somewhere to write. */
   readonly farewell = "\\builtin unset -f exec;\\exec </dev/null >/dev/null 2>&1;\\builtin exit\n";
-  readonly #shell: Shell;
+  readonly main: MainInterpreter;
+  readonly #session: BashSession;
   /** Variables whose names Bash cannot hold, but passes on to every program. */
   readonly #passedOn: ReadonlyMap<string, string>;
 
   /**
    * Starts with an idle shell.
    *
-   * @param shell - The shell.
+   * @param session - The session.
    * @param env - The environment that it was started with.
    */
-  constructor(shell: Shell, env: Readonly<Record<string, string>>) {
-    this.#shell = shell;
+  constructor(session: BashSession, env: Readonly<Record<string, string>>) {
+    this.main = session.main;
+    this.#session = session;
     const isPassedOn = (name: string): boolean => !IDENTIFIER.test(name) && !isFunction(name);
     this.#passedOn = new Map(Object.entries(env).filter(([name]) => isPassedOn(name)));
   }
@@ -45,7 +52,7 @@ export class BashConversation implements Conversation {
    * @returns The object.
    */
   createCommand(request: CommandRequest, observer: CommandObserver): DialectCommand {
-    return createCommand(this.#shell, request, observer);
+    return createCommand(this.#session, request, observer);
   }
 
   /**
@@ -54,7 +61,7 @@ export class BashConversation implements Conversation {
    * @param path - The folder.
    */
   async chdir(path: string): Promise<void> {
-    await this.#shell.line.ask(`builtin cd -- ${folderWord(path)}`);
+    await this.#ask(`\\builtin cd -- ${folderWord(path)}`);
   }
 
   /**
@@ -64,7 +71,7 @@ export class BashConversation implements Conversation {
    * @param value - Its value, or undefined to remove it.
    */
   async setEnv(name: string, value: string | undefined): Promise<void> {
-    await this.#shell.line.ask(`sn_set ${variableWord(name, value)}`);
+    await this.#ask(`${variableWords([[name, value]])};${SET_VARIABLES}`);
   }
 
   /**
@@ -73,7 +80,7 @@ export class BashConversation implements Conversation {
    * @returns Its path, by the links that led there.
    */
   async getCwd(): Promise<string> {
-    return (await this.#shell.line.ask("builtin pwd")).slice(0, -1);
+    return (await this.#ask("\\builtin pwd")).slice(0, -1);
   }
 
   /**
@@ -84,7 +91,9 @@ export class BashConversation implements Conversation {
    */
   async getEnv(name: string): Promise<string | undefined> {
     if (!IDENTIFIER.test(name)) return this.#passedOn.get(name);
-    return readExports(await this.#shell.line.ask(`sn_get ${name}`)).get(name);
+    return readExports(await this.#ask(`[[ ! -v ${name} ]]||\\builtin declare -p ${name}`)).get(
+      name,
+    );
   }
 
   /**
@@ -93,18 +102,27 @@ export class BashConversation implements Conversation {
    * @returns All of them.
    */
   async getEnvironment(): Promise<Record<string, string>> {
-    const declared = readExports(await this.#shell.line.ask("builtin declare -px"));
+    const declared = readExports(await this.#ask("\\builtin declare -px"));
     return Object.fromEntries([...this.#passedOn, ...declared]);
   }
 
   /** Checks that the shell answers. */
   async ping(): Promise<void> {
-    await this.#shell.line.ask("builtin");
+    await this.#ask("((1))");
   }
 
-  /** Frees the script file and the probe. */
-  release(): void {
-    this.#shell.line.close();
-    this.#shell.wire.close();
+  /** Frees the shells' pipes and files. */
+  async release(): Promise<void> {
+    await this.#session.close();
+  }
+
+  /**
+   * Runs a few builtins in the shell that holds the state.
+   *
+   * @param code - The code.
+   * @returns What it printed.
+   */
+  #ask(code: string): Promise<string> {
+    return this.#session.shell.requests.ask(code);
   }
 }

@@ -1,60 +1,55 @@
-import { CommandStartupError, type Environment, SessionStateError } from "@shell-next/core";
-import type { CommandFile, PathWire, PosixScope } from "@shell-next/native";
+import { CommandStartupError } from "@shell-next/core";
+import type {
+  CommandFile,
+  InterpreterProcess,
+  PathWire,
+  PosixEnclosure,
+  PosixScope,
+  StreamPaths,
+} from "@shell-next/native";
+import type { Notices, Report } from "../protocol/report.js";
+import { compoundRequest, type Request, scriptRequest } from "../protocol/requests.js";
 import { quote } from "../syntax/quote.js";
 import { keepingStatus } from "../syntax/status.js";
-import type { Line } from "./line.js";
-import type { Memory, Report } from "./memory.js";
+import type { Hints } from "./hints.js";
+import { RequestChannel } from "./request-channel.js";
+import { ScriptContext } from "./script-context.js";
 
-/** Runs the script file. */
-const RUN_FILE = '\\builtin . "$sn_s"';
-
-/**
- * Ends a line that may have run `eval`. After one that ended inside a quote, Bash 5.2 sees no reserved
- * word until it has read an empty line.
- */
-const BREAK = "\n\n";
-
-/**
- * Words a folder for `cd`, so that `-` and `CDPATH` mean nothing.
- *
- * @param path - The folder.
- * @returns One word.
- */
-export function folderWord(path: string): string {
-  return quote(path.startsWith("/") ? path : `./${path}`);
+/** What may come with a command. */
+export interface RunOptions extends Omit<Notices, "refused"> {
+  /** The input of `sn_enter`, if it has a folder or variables of its own. */
+  readonly overrides?: string | undefined;
 }
 
-/**
- * Words a change for `sn_set`.
- *
- * @param name - The variable.
- * @param value - Its value, or undefined to remove it.
- * @returns One word.
- */
-export function variableWord(name: string, value: string | undefined): string {
-  return quote(value === undefined ? name : `${name}=${value}`);
+/** A script that is to run in the shell itself. */
+export interface Script {
+  /** Code that must run first, such as that which reads a long script's file. */
+  readonly setup: string;
+  /** A word that expands to its text. */
+  readonly word: string;
+  readonly hints: Hints;
 }
 
-/** One live Bash, as its commands see it. */
+/** One live Bash. It runs one request at a time. */
 export class Shell {
-  readonly line: Line;
-  readonly memory: Memory;
+  readonly interpreter: InterpreterProcess<PosixEnclosure>;
+  readonly requests: RequestChannel;
   readonly file: CommandFile;
-  readonly wire: PathWire;
+  context: ScriptContext = new ScriptContext();
+  readonly #wire: PathWire;
 
   /**
-   * Joins the parts.
+   * Takes over a Bash that has been sent nothing.
    *
-   * @param line - Carries requests.
-   * @param memory - What is known of the shell's state.
-   * @param file - Carries commands.
-   * @param wire - Holds the file and the pipes.
+   * @param interpreter - The process.
+   * @param wire - Its request and reply pipes.
+   * @param file - Its command file.
    */
-  constructor(line: Line, memory: Memory, file: CommandFile, wire: PathWire) {
-    this.wire = wire;
-    this.line = line;
-    this.memory = memory;
+  constructor(interpreter: InterpreterProcess<PosixEnclosure>, wire: PathWire, file: CommandFile) {
+    this.interpreter = interpreter;
+    this.requests = new RequestChannel(interpreter);
     this.file = file;
+    this.#wire = wire;
   }
 
   /**
@@ -63,74 +58,116 @@ export class Shell {
    * @returns The processes that it will start.
    */
   watch(): PosixScope {
-    const { interpreter, lastReport } = this.line;
-    return interpreter.enclosure.watchCommand({
-      interpreter: interpreter.pid,
+    const { enclosure, pid } = this.interpreter;
+    const { lastReport } = this.requests;
+    return enclosure.watchCommand({
+      interpreter: pid,
       serial: lastReport,
-      lastPid: this.memory.lastJob,
+      lastPid: this.context.lastJob,
     });
   }
 
   /**
-   * Runs code at the shell's top level, with its standard streams closed and options parked. The
-   * script file replies by itself, and `sn_end` follows only if it was left early.
+   * Writes a command's redirections.
    *
-   * @param code - Bash code, which goes to the disk, and leaves its status in `PIPESTATUS`.
-   * @returns The shell's report.
+   * @param paths - Its streams.
+   * @returns The redirections, in the order that gives each file its descriptor without a copy.
    */
-  run(code: string): Promise<Report> {
-    const { token } = this.line.interpreter;
-    const options = this.memory.options ? "${sn_at[3]-$-}" : "$-";
-    return this.line.report((id) => {
-      const words = `'${token}[${id}:'"$PIPESTATUS ${options}"']${token}'`;
-      const reply = `\\builtin echo ${words} >|"$sn_replies"||\\builtin exit`;
-      // The second lines are read while the host is busy with the reply.
-      this.file.write(`${code};${reply}${BREAK}sn_at=(sn_next)\n`);
-      return `${keepingStatus(RUN_FILE)}\n"\${sn_at-sn_end}" ${id}${BREAK}`;
-    });
+  redirect(paths: StreamPaths): string {
+    const { length } = this.interpreter.enclosure.folder;
+    // Each is a pipe with a plain name in the private folder, whose path is too long to send each time.
+    const word = (path: string): string => `"$sn_private${path.slice(length)}"`;
+    const stdin = paths.stdin ? word(paths.stdin) : "/dev/null";
+    return `<${stdin} >|${word(paths.stdout)} 2>${paths.stderr ? `|${word(paths.stderr)}` : "&1"}`;
   }
 
   /**
-   * Runs code that may involve traps, and tidies the shell after it, which takes longer than most
-   * builtins. The streams are opened around the whole file, so that an EXIT trap still has them.
+   * Runs code that leaves the shell as it was, such as a subshell.
    *
-   * @param code - Bash code, which goes to the disk.
+   * @param code - The code, which goes to the disk, and leaves its status in `PIPESTATUS`.
+   * @param options - What comes with it.
+   * @returns That status.
+   * @throws A `CommandStartupError` if the shell declines the command's folder or a variable.
+   */
+  async runCompound(code: string, options: RunOptions): Promise<number> {
+    return (await this.#run((id) => compoundRequest(id, code, options.overrides), options)).code;
+  }
+
+  /**
+   * Runs a script in the shell itself, and takes in what it hands on to the next.
+   *
+   * @param script - The script, which goes to the disk.
    * @param streams - Its redirections.
-   * @returns The shell's report.
+   * @param options - What comes with it, and whether its EXIT trap is to run when it ends.
+   * @returns The report.
+   * @throws A `CommandStartupError` if the shell declines the command's folder or a variable.
    */
-  runThoroughly(code: string, streams: string): Promise<Report> {
-    return this.line.report((id) => {
-      this.file.write(`${code};{ sn_quit "$PIPESTATUS" "$-";} >/dev/null 2>&1\n`);
-      return `${keepingStatus(`{ ${RUN_FILE};} ${streams}`)}\nsn_end ${id}${BREAK}`;
-    });
+  async runScript(
+    script: Script,
+    streams: string,
+    options: RunOptions & { readonly isGuarded: boolean },
+  ): Promise<Report> {
+    const { context } = this;
+    const { isGuarded, overrides } = options;
+    const code = script.setup + context.inShell(script.word, script.hints);
+    const write = (id: string): Request =>
+      scriptRequest(id, { code, streams, isGuarded }, overrides);
+    const report = await this.#run(write, options);
+    const repair = context.update(report, script.hints);
+    if (repair) this.interpreter.send(repair);
+    return report;
   }
 
   /**
-   * Does something under one command's own folder and variables.
+   * Runs code in the shell, and takes its output exactly. A reply would be decoded as UTF-8.
    *
-   * @param cwd - The folder, if any.
-   * @param env - The variables, if any.
-   * @param action - What to do.
-   * @returns Its result.
-   * @throws A `CommandStartupError` if the shell declines the folder or a variable.
+   * @param code - Writes the code, given the redirection of its output. It must not change the options.
+   * @param options - What comes with it.
+   * @returns The bytes.
    */
-  async within<Result>(
-    cwd: string | undefined,
-    env: Environment | undefined,
-    action: () => Promise<Result>,
-  ): Promise<Result> {
-    const entries = Object.entries(env ?? {});
-    const removed = entries.filter(([, value]) => value === undefined);
-    const assigned = entries.filter(([, value]) => value !== undefined);
-    const words = [...removed, ...assigned].map(([name, value]) => variableWord(name, value));
-    const folder = cwd ? folderWord(cwd) : "''";
+  async capture(code: (redirection: string) => string, options: RunOptions = {}): Promise<Buffer> {
+    const chunks: Buffer[] = [];
+    const output = await this.interpreter.enclosure.openOutput({
+      data: (data) => chunks.push(Buffer.from(data)),
+      end: () => {},
+    });
     try {
-      await this.line.ask(`sn_enter ${folder} ${removed.length} ${words.join(" ")}`);
-      return await action();
-    } catch (error) {
-      throw error instanceof SessionStateError ? new CommandStartupError(error.message) : error;
+      await this.runCompound(keepingStatus(code(`>|${quote(output.path)}`)), options);
     } finally {
-      await this.line.ask("sn_leave");
+      await output.release();
     }
+    return Buffer.concat(chunks);
+  }
+
+  /** Kills the shell if it still runs, with no trap run, and frees its pipes. Its children live on. */
+  async close(): Promise<void> {
+    this.requests.close();
+    await this.interpreter.child.kill();
+    this.#wire.close();
+  }
+
+  /**
+   * Sends a command.
+   *
+   * @param write - Writes its request.
+   * @param notices - Hears what the shell says before the report.
+   * @returns The report.
+   * @throws A `CommandStartupError` if the shell declines the command's folder or a variable.
+   */
+  async #run(write: (id: string) => Request, notices: Notices): Promise<Report> {
+    let refusal: string | undefined;
+    const refused = (text: string): void => {
+      refusal = text;
+    };
+    const report = await this.requests.report(
+      (id) => {
+        const { file, lines } = write(id);
+        this.file.write(file);
+        return lines;
+      },
+      { pid: notices.pid, cleaning: notices.cleaning, refused },
+    );
+    if (refusal !== undefined) throw new CommandStartupError(this.requests.explain(refusal));
+    return report;
   }
 }

@@ -69,7 +69,7 @@ function readAliases(listing: Bytes): ShellState["aliases"] {
  * @param listing - What `trap -p` printed.
  * @returns The traps.
  */
-function readTraps(listing: Bytes): ShellState["traps"] {
+export function readTraps(listing: Bytes): ShellState["traps"] {
   const reader = new ListingReader(listing);
   const traps = [];
   while (reader.take(/\n?trap -- /y)) {

@@ -39,6 +39,7 @@ export async function runOwnScript(
       cwd: undefined,
       env: undefined,
       guarded: false,
+      detachable: false,
       background: false,
       mergeStderr: false,
       terminal: undefined,

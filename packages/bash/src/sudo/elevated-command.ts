@@ -1,28 +1,21 @@
 import { setImmediate } from "node:timers/promises";
-import { SessionScript, type StreamName } from "@shell-next/core";
+import type { StreamName } from "@shell-next/core";
 import type {
   CommandExit,
   CommandObserver,
   CommandRequest,
+  Containment,
   Elevation,
 } from "@shell-next/core/driver";
-import type { ProcessScope } from "@shell-next/core/platform";
 import { type DialectCommand, type StreamPaths, TerminalTransport } from "@shell-next/native";
-import type { BashCommand, CommandHooks } from "../command/command.js";
-import type { Shell } from "../session/shell.js";
+import type { BashCommand } from "../command/command.js";
+import { placeCommand } from "../command/placement.js";
+import type { BashSession } from "../session/session.js";
 import { HeldInput } from "./held-input.js";
 import { invoke } from "./invocation.js";
 import { type Negotiation, negotiate } from "./negotiation.js";
 import { OutputGate } from "./output-gate.js";
 import { Steps } from "./steps.js";
-
-/** Makes the command that sudo's steps run in. */
-type Create = (
-  shell: Shell,
-  request: CommandRequest,
-  observer: CommandObserver,
-  hooks: CommandHooks,
-) => BashCommand;
 
 /** A command that runs through sudo, after an authentication phase if it needs one. */
 export class ElevatedCommand implements DialectCommand {
@@ -35,19 +28,18 @@ export class ElevatedCommand implements DialectCommand {
   /**
    * Does no I/O.
    *
-   * @param shell - The shell.
+   * @param session - The session.
    * @param request - The command, which asks for elevation.
    * @param observer - Hears how it goes.
-   * @param create - Makes the command that sudo's steps run in.
    */
-  constructor(shell: Shell, request: CommandRequest, observer: CommandObserver, create: Create) {
+  constructor(session: BashSession, request: CommandRequest, observer: CommandObserver) {
     const elevation = request.elevation as Elevation;
     const invocation = invoke(request, elevation);
     const gate = new OutputGate(observer, request.streams.at(-1) as StreamName);
     const stdin = request.stdin || invocation.prelude !== undefined;
-    const inner = create(
-      shell,
-      { ...request, command: new SessionScript(""), env: undefined, stdin },
+    const inner = placeCommand(
+      session,
+      { ...request, env: undefined, stdin },
       {
         output: (stream, data) => gate.output(stream, data),
         ended(...report) {
@@ -58,7 +50,12 @@ export class ElevatedCommand implements DialectCommand {
         detached: () => void this.transport.started.then((flows) => flows && observer.detached()),
         lateOutput: (stream: StreamName, data: Uint8Array) => observer.lateOutput(stream, data),
       },
-      { body: () => this.#body },
+      {
+        code: (_, enter) => {
+          this.#negotiation.steps.enter = enter;
+          return this.#body;
+        },
+      },
     );
     const { transport } = inner;
     this.#inner = inner;
@@ -66,7 +63,7 @@ export class ElevatedCommand implements DialectCommand {
     this.transport = new HeldInput(transport, invocation.prelude, request.stdin);
     this.#negotiation = {
       steps: new Steps(),
-      enclosure: shell.line.interpreter.enclosure,
+      enclosure: session.enclosure,
       invocation,
       elevation,
       gate,
@@ -81,7 +78,7 @@ export class ElevatedCommand implements DialectCommand {
   }
 
   /** A background job's processes. */
-  get job(): ProcessScope | undefined {
+  get job(): DialectCommand["job"] {
     return this.#inner.job;
   }
 
@@ -105,6 +102,7 @@ export class ElevatedCommand implements DialectCommand {
       Promise.allSettled([negotiate(negotiation).finally(() => steps.close())]),
     ]);
     gate.open();
+    if (exit.startupError) return exit;
     if (outcome.status === "fulfilled") {
       this.#observer.authenticated();
       return { ...exit, status: { code: outcome.value } };
@@ -122,6 +120,29 @@ export class ElevatedCommand implements DialectCommand {
   softStop(graceMs: number): void {
     this.#negotiation.steps.close();
     this.#inner.softStop(graceMs);
+  }
+
+  /**
+   * Kills a guarded command, and keeps the session.
+   *
+   * @returns What a check then found, or undefined if the command is not guarded.
+   */
+  killAlone(): Promise<Containment> | undefined {
+    return this.#inner.killAlone();
+  }
+
+  /** Turns the command into a job. */
+  async detach(): Promise<void> {
+    await this.#inner.detach();
+  }
+
+  /**
+   * Signals sudo, which passes the signal on.
+   *
+   * @param name - The signal.
+   */
+  async signal(name: NodeJS.Signals): Promise<void> {
+    await this.#inner.signal(name);
   }
 
   /**

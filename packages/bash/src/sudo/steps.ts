@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Enclosure, InputChannel, OutputChannel } from "@shell-next/core/platform";
 import { quote } from "../syntax/quote.js";
+import { settingStatus } from "../syntax/status.js";
 
 /** How one step ended. */
 export interface StepResult {
@@ -22,6 +23,8 @@ export const TO_COMMAND = "2>&6";
 export class Steps {
   /** Whether the loop ended during a step, because it was stopped or never began. */
   wasInterrupted = false;
+  /** Code for the start of each step, which enters the command's folder. */
+  enter = "";
   readonly #mark = randomUUID();
   #lines: InputChannel | undefined;
   #replies: OutputChannel | undefined;
@@ -50,7 +53,7 @@ export class Steps {
     const run = '\\builtin eval "$sn_step&&sn_step[1]=0||sn_step[1]=\\$?"';
     const status = '"${sn_step[1]}"';
     const report = `\\builtin printf '${this.#mark}%d\\n' ${status} >&7`;
-    const loop = `sn_step=('' 1);while ${read};do ${run};${report};done;sn_code ${status}`;
+    const loop = `sn_step=('' 1);while ${read};do ${run};${report};done;${settingStatus(status)}`;
     return `{ { ${loop};} 6>&2 2>/dev/null ${pipes};}`;
   }
 
@@ -63,7 +66,7 @@ export class Steps {
    * @throws When the loop has ended, or ends first.
    */
   async run(line: string, prompt?: { token: string; answer(): void }): Promise<StepResult> {
-    if (!this.#closed) void this.#lines?.write(Buffer.from(`${line}\0`));
+    if (!this.#closed) void this.#lines?.write(Buffer.from(`(${this.enter}${line.slice(1)}\0`));
     for (;;) {
       while (prompt && this.#text.includes(prompt.token)) {
         this.#text = this.#text.slice(this.#text.indexOf(prompt.token) + prompt.token.length);

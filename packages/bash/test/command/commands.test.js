@@ -19,7 +19,7 @@ describeEachBash("commands", (open) => {
     const job = await shell.background(new SessionScript(script));
     expect((await job.wait()).text()).toBe("20000 20001");
     expect(await text(script)).toBe("20000 20001");
-    expect(await text('ls "${0%/*}" | grep -c bash || :')).toBe("0");
+    expect(await text('ls "$sn_private" | grep -c bash || :')).toBe("0");
   });
 
   test("a long script is not cut inside a character", async () => {

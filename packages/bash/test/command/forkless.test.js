@@ -38,7 +38,7 @@ for (const [title, form] of Object.entries(FORMS)) {
       test.for(Object.entries(places(form, code)))(
         `a stop of ${way} runs no more, in %s`,
         async ([, script]) => {
-          const step = { stopAt: "go", code: "nonzero", absent: "after", usable: false };
+          const step = { stopAt: "go", code: null, absent: "after", usable: false };
           await runSteps(await open(), [{ script: `${SLOW}\n${script}`, ...step }]);
         },
       );

@@ -149,11 +149,11 @@ describeEachBash("stopping a command", (open, executable) => {
     await expect(run("true")).rejects.toMatchObject({ code: "SESSION_BROKEN" });
   });
 
-  test("runs nothing when the stop comes before the command's folder is entered", async () => {
+  test("runs nothing when the stop comes before the shell has been sent the command", async () => {
     const { shell, cwd, text } = await open();
     const pid = Number(await text("echo $$"));
     process.kill(pid, "SIGSTOP");
-    const handle = shell.submit(new ProcessCommand("touch", ["after"]), { cwd, env: { A: "1" } });
+    const handle = shell.submit(new ProcessCommand("touch", ["after"]), { guarded: true });
     await expect.poll(() => handle.snapshot().state).toBe("running");
     const stopped = handle.stop();
     process.kill(pid, "SIGCONT");

@@ -1,4 +1,3 @@
-import { SessionBrokenError } from "@shell-next/core";
 import { expect, test } from "vitest";
 import { describeEachBash, runSteps } from "../support/sessions.js";
 
@@ -7,17 +6,19 @@ const nested = (depth, code) =>
   `f() { if (($1 > 1)); then f $(($1 - 1)); else ${code}; fi; touch after; }; f ${depth}\ntouch after`;
 
 const STOPPED = { stopAt: "go", absent: "after" };
-const LOST = { outcome: "session_lost", usable: false };
 
 describeEachBash("FUNCNEST", (open) => {
-  test.for([1, 5])("at a limit of %i, a stop runs no more", async (limit) => {
-    const script = `FUNCNEST=${limit}; ${nested(limit, "echo go; sleep 60")}`;
-    await runSteps(await open(), [{ script, ...STOPPED, usable: false }]);
-  });
+  test.for([1, 5])(
+    "at a limit of %i, a stop runs no more, and keeps the session",
+    async (limit) => {
+      const script = `FUNCNEST=${limit}; ${nested(limit, "echo go; sleep 60")}`;
+      await runSteps(await open(), [{ script, ...STOPPED }]);
+    },
+  );
 
-  test("at the limit, a failure under set -e ends the shell with its status", async () => {
+  test("at the limit, a failure under set -e ends only the script", async () => {
     const script = `FUNCNEST=5; set -e; ${nested(5, "(exit 7)")}`;
-    await runSteps(await open(), [{ script, code: 7, absent: "after", ...LOST }]);
+    await runSteps(await open(), [{ script, code: 7, absent: "after" }]);
   });
 
   test("below the limit, the session and the limit last", async () => {
@@ -30,14 +31,12 @@ describeEachBash("FUNCNEST", (open) => {
     ]);
   });
 
-  test("a request that the shell drops breaks the session, and does not hang", async () => {
-    const { shell, run } = await open();
-    await run("FUNCNEST=1");
-    await expect(shell.getEnv("HOME")).rejects.toThrow(SessionBrokenError);
-    expect(shell.isUsable).toBe(false);
-  });
-
-  test("a shell that cannot tidy after a script is not used again", async () => {
-    await runSteps(await open(), [{ script: "FUNCNEST=1; return 3", ...LOST }]);
+  test("the lowest limit leaves every request working", async () => {
+    const session = await open({ env: { A: "1" } });
+    await runSteps(session, [
+      { script: "FUNCNEST=1; return 3", code: 3 },
+      { script: "echo $? $PWD", options: { cwd: "/" }, stdout: "3 /\n" },
+    ]);
+    expect(await session.shell.getEnv("A")).toBe("1");
   });
 });

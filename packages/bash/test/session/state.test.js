@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { ProcessCommand, SessionScript } from "@shell-next/core";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -75,7 +75,7 @@ describeEachBash("state operations", (open) => {
 
   test("no value reaches a file, even with tracing on", async () => {
     const { shell, text, run, cwd } = await open();
-    const folder = dirname(await text("exec 7>trace; BASH_XTRACEFD=7; set -x; echo $0"));
+    const folder = await text("exec 7>trace; BASH_XTRACEFD=7; set -x; echo $sn_private");
     await shell.setEnv("ONE", "hunter2");
     await run("true", { env: { TWO: "hunter2" } });
     const files = [...readdirSync(folder).map((name) => join(folder, name)), join(cwd, "trace")];

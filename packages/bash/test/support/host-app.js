@@ -3,7 +3,7 @@ import { isMainThread, parentPort, Worker } from "node:worker_threads";
 import { bash } from "@shell-next/bash";
 import { SessionScript, useShellSession } from "@shell-next/core";
 
-const START = 'timeout 60 sleep 60 >&- 2>&- & echo "${0%/*} $$ $!"';
+const START = 'timeout 60 sleep 60 >&- 2>&- & echo "$sn_private $$ $!"';
 const mode = process.argv[2];
 
 async function main() {

@@ -1,6 +1,6 @@
 import { readdirSync, readlinkSync } from "node:fs";
 import { bash } from "@shell-next/bash";
-import { argv, CapabilityError, InputPlan, SessionScript, useShellSession } from "@shell-next/core";
+import { argv, InputPlan, SessionScript, useShellSession } from "@shell-next/core";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { needs, tools } from "../../../../scripts/test/tools.js";
 import { isRunning, tempFolder } from "../support/sessions.js";
@@ -29,14 +29,13 @@ for (const name of ["bash", "bash44", "bash53"]) {
     });
 
     test("the terminal is this command's alone", async () => {
-      const [shell, run] = await open();
+      const [, run] = await open();
       for (let round = 0; round < 3; round += 1) {
         expect((await run("[[ -t 0 && -t 1 && -t 2 ]] && : </dev/tty", TERMINAL)).success).toBe(
           true,
         );
         expect((await run("(: </dev/tty)")).success).toBe(false);
       }
-      await expect(shell.background(argv`true`, TERMINAL)).rejects.toThrow(CapabilityError);
     });
 
     test("a script gets a copy of the state", async () => {

@@ -33,6 +33,8 @@ export interface CommandRequest {
    * command. It may be a program, isolated or elevated, but is never a background job.
    */
   readonly guarded: boolean;
+  /** Whether `detach` may be called: the command is guarded or isolated, and its caller has a handle. */
+  readonly detachable: boolean;
   /** Run in a copy of the state, apart from the shell, and call `detached` once it is running. */
   readonly background: boolean;
   readonly mergeStderr: boolean;

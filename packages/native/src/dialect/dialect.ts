@@ -3,10 +3,12 @@ import type {
   CommandExit,
   CommandObserver,
   CommandRequest,
+  Containment,
   Driver,
 } from "@shell-next/core/driver";
 import type { Enclosure, Platform, ProcessScope } from "@shell-next/core/platform";
-import type { Interpreter } from "./interpreter.js";
+import type { InterpreterProcess } from "../driver/interpreter-process.js";
+import type { MainInterpreter } from "../driver/main-interpreter.js";
 import type { StreamPaths, Transport } from "./transport.js";
 import type { Wire } from "./wire.js";
 
@@ -30,17 +32,19 @@ export interface Launch<Host extends Enclosure = Enclosure> {
    * Greets the adopted interpreter. A rejection becomes a `SessionStartupError`, unless it is a
    * `ShellError` already.
    */
-  connect(interpreter: Interpreter<Host>): Promise<Conversation>;
+  connect(interpreter: InterpreterProcess<Host>): Promise<Conversation>;
 }
 
-/** The wording of everything that is asked of one live interpreter. */
+/** All that is asked of a session's interpreter, in its own language. */
 export interface Conversation extends Omit<Driver, "createCommand" | "close"> {
   /** Makes the object for one command, without I/O. */
   createCommand(request: CommandRequest, observer: CommandObserver): DialectCommand;
+  /** Given by a language that may replace the interpreter during a session. */
+  readonly main?: MainInterpreter;
   /** Sent on close, before the interpreter's input ends, to make it exit. */
   readonly farewell: string;
   /** Frees what it holds, once the interpreter is gone. */
-  release?(): void;
+  release?(): Awaitable<void>;
 }
 
 /**
@@ -51,7 +55,7 @@ export interface DialectCommand {
   /** Replaces the default, which is one `PipeTransport` that reports to the observer. */
   readonly transport?: Transport;
   /** A background job's processes, from before `detached` is called. `forceStop` kills only these. */
-  readonly job?: ProcessScope;
+  readonly job?: Pick<ProcessScope, "kill">;
   /** Writes script files, for example. The transport is open by now. */
   prepare?(paths: StreamPaths): Awaitable<void>;
   /**
@@ -63,6 +67,10 @@ export interface DialectCommand {
   softStop?(graceMs: number): Awaitable<void>;
   /** Signals the command's programs. Needs capability `signals`. */
   signal?(name: NodeJS.Signals): Awaitable<void>;
+  /** Kills the command and keeps the session, or returns undefined if it cannot. */
+  killAlone?(): Promise<Containment> | undefined;
+  /** As for a `DriverCommand`. Afterwards, `job` is set. */
+  detach?(): Promise<void>;
   /** Sees a loss before it is reported, and may add what it knows, such as `forced`. */
   lost?(exit: CommandExit): Awaitable<CommandExit>;
   /** Frees files and scopes. Always called, once, after any `prepare` has settled. */

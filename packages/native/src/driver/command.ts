@@ -1,20 +1,16 @@
 import type { TerminalSize } from "@shell-next/core";
-import type {
-  Awaitable,
-  CommandExit,
-  Containment,
-  DriverCommand,
-  Roster,
-} from "@shell-next/core/driver";
+import type { Awaitable, CommandExit, Containment, DriverCommand } from "@shell-next/core/driver";
 import type { DialectCommand } from "../dialect/dialect.js";
 import type { StreamPaths, Transport } from "../dialect/transport.js";
-import type { InterpreterProcess, Loss } from "./interpreter-process.js";
+import type { Loss } from "./interpreter-process.js";
+import type { MainInterpreter } from "./main-interpreter.js";
+import type { RunningCommands } from "./running-commands.js";
 
 /** What a command needs of its driver. */
 export interface CommandHost {
-  readonly interpreter: InterpreterProcess;
+  readonly main: MainInterpreter;
   /** The commands that are to hear of the interpreter's end. */
-  readonly running: Roster<NativeCommand>;
+  readonly running: RunningCommands<NativeCommand>;
 }
 
 /**
@@ -43,7 +39,7 @@ export class NativeCommand implements DriverCommand {
   #settle: ((exit: Awaitable<CommandExit>) => void) | undefined;
 
   /**
-   * Joins the parts, without I/O.
+   * Opens nothing until `prepare`.
    *
    * @param host - The driver.
    * @param command - The language's part.
@@ -79,12 +75,11 @@ export class NativeCommand implements DriverCommand {
    * @returns How it ended, or how the interpreter did.
    */
   execute(): Promise<CommandExit> {
-    const { interpreter, running } = this.#host;
+    const { main, running } = this.#host;
     return new Promise((resolve, reject) => {
       this.#settle = resolve;
       running.add(this);
-      interpreter.child.hold();
-      if (interpreter.loss) return this.lose(interpreter.loss);
+      if (main.loss) return this.lose(main.loss);
       this.#command.execute(this.#paths as StreamPaths).then(
         (exit) => this.#leave() && after(this.#finishing, () => resolve(exit)),
         (error) => this.#leave() && reject(error),
@@ -158,15 +153,20 @@ export class NativeCommand implements DriverCommand {
     return this.#command.signal?.(name);
   }
 
+  /** Turns the command into a background job. */
+  async detach(): Promise<void> {
+    await this.#command.detach?.();
+  }
+
   /**
-   * Kills the job, or else the interpreter and all it started.
+   * Kills a job or a guarded command, or else the interpreter and all it started.
    *
    * @returns What a check then found.
    */
   async forceStop(): Promise<Containment> {
-    const { job } = this.#command;
-    if (job) return job.kill();
-    const { interpreter } = this.#host;
+    const killing = this.#command.killAlone?.() ?? this.#command.job?.kill();
+    if (killing) return killing;
+    const interpreter = this.#host.main.current;
     const report = await interpreter.enclosure.terminate();
     // The check fails when the host is out of descriptors, but the interpreter must still end.
     void interpreter.child.kill();
@@ -182,7 +182,7 @@ export class NativeCommand implements DriverCommand {
     const preparing = this.#preparing;
     const isPending = preparing instanceof Promise && !this.#settle;
     return after(isPending ? preparing.catch(() => {}) : undefined, () => {
-      if (this.#host.running.delete(this)) this.#host.interpreter.child.letGo();
+      this.#host.running.delete(this);
       return after(this.#transport.release(), () => this.#command.release?.());
     });
   }
@@ -194,7 +194,6 @@ export class NativeCommand implements DriverCommand {
    */
   #leave(): boolean {
     if (!this.#host.running.delete(this)) return false;
-    this.#host.interpreter.child.letGo();
     this.#finishing = this.#transport.finish();
     return true;
   }

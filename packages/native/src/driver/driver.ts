@@ -1,13 +1,10 @@
-import {
-  type Driver,
-  type DriverContext,
-  type DriverShutdown,
-  Roster,
-} from "@shell-next/core/driver";
+import type { Driver, DriverContext, DriverShutdown } from "@shell-next/core/driver";
 import type { Conversation } from "../dialect/dialect.js";
 import { type CommandHost, NativeCommand } from "./command.js";
 import type { InterpreterProcess } from "./interpreter-process.js";
+import { MainInterpreter } from "./main-interpreter.js";
 import { PipeTransport } from "./pipe-transport.js";
+import { RunningCommands } from "./running-commands.js";
 
 /** The most milliseconds that processes left at close get to end on request, as after a stop. */
 const MAX_LEFTOVER_GRACE_MS = 2000;
@@ -71,9 +68,10 @@ export function createDriver(
   conversation: Conversation,
   context: DriverContext,
 ): Driver {
-  const host: CommandHost = { interpreter, running: new Roster() };
+  const main = conversation.main ?? new MainInterpreter(interpreter);
+  const host: CommandHost = { main, running: new RunningCommands() };
   let closing = false;
-  interpreter.onLoss = (loss) => {
+  main.onLoss = (loss) => {
     const commands = host.running.items;
     if (!closing && commands.every((command) => command.isDetached)) context.lost(loss.cause);
     for (const command of commands) command.lose(loss);
@@ -93,9 +91,10 @@ export function createDriver(
     ping: () => conversation.ping(),
     close(graceMs) {
       closing = true;
-      return close(interpreter, conversation.farewell, graceMs).finally(() =>
-        conversation.release?.(),
-      );
+      return close(main.current, conversation.farewell, graceMs).finally(() => {
+        host.running.close();
+        return conversation.release?.();
+      });
     },
   };
 }

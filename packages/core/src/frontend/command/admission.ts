@@ -14,6 +14,9 @@ import { InputPlan } from "../../models/input-plan.js";
 import type { StreamName, TerminalSize } from "../../models/reports.js";
 import { DEFAULT_TERMINAL, type Settings } from "../../models/settings.js";
 
+/** The session method through which a command came. */
+export type SubmissionMode = "run" | "command" | "submit" | "background";
+
 /** The streams a command has in each mode, shared by all requests. */
 const STREAMS = {
   separate: Object.freeze<StreamName[]>(["stdout", "stderr"]),
@@ -70,7 +73,7 @@ export function carriedVariables(backend: Backend, env: Environment): Environmen
  * @param id - The command's id.
  * @param command - The command.
  * @param settings - Its merged settings.
- * @param background - Whether it is a background job.
+ * @param mode - The session method through which it came.
  * @param elevation - Its privilege request, if any.
  * @returns The request.
  */
@@ -79,10 +82,11 @@ export function toRequest(
   id: string,
   command: Command,
   settings: Settings,
-  background: boolean,
+  mode: SubmissionMode,
   elevation: Elevation | undefined,
 ): CommandRequest {
   const { stdin = "closed", terminal, mergeStderr = false } = settings;
+  const background = mode === "background";
   const plain = mergeStderr ? STREAMS.merged : STREAMS.separate;
   return {
     id,
@@ -93,6 +97,7 @@ export function toRequest(
     env: settings.env && carriedVariables(backend, settings.env),
     isolated: settings.isolated === true && command.kind === "script",
     guarded: settings.guarded === true && !background,
+    detachable: mode !== "run" && !background && Boolean(settings.guarded || settings.isolated),
     background,
     mergeStderr: mergeStderr && !terminal,
     terminal: terminal

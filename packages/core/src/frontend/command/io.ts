@@ -13,7 +13,7 @@ import { InputPlan } from "../../models/input-plan.js";
 import type { Reason } from "../../models/reason.js";
 import type { StreamName, TerminalSize } from "../../models/reports.js";
 import type { Settings } from "../../models/settings.js";
-import { admit, toRequest } from "./admission.js";
+import { admit, type SubmissionMode, toRequest } from "./admission.js";
 import { Authenticator } from "./authenticator.js";
 import type { CommandHost } from "./host.js";
 import { inheritTerminal } from "./inherit.js";
@@ -22,7 +22,7 @@ import { inheritTerminal } from "./inherit.js";
 export interface Submission {
   readonly id: string;
   /** The session method through which it came. */
-  readonly mode: "run" | "command" | "submit" | "background";
+  readonly mode: SubmissionMode;
   readonly command: Command;
   readonly settings: Settings;
 }
@@ -87,7 +87,7 @@ export class CommandIo implements CommandObserver {
       this.authenticator = new Authenticator(privilege, host.config.sudoPassword, owner);
     }
     const elevation = this.authenticator?.elevation;
-    this.request = toRequest(host.backend, id, command, settings, mode === "background", elevation);
+    this.request = toRequest(host.backend, id, command, settings, mode, elevation);
     if (this.hostTerminal) this.request = { ...this.request, hostTerminal: true };
     admit(host.backend, this.request, settings);
     this.capture = new CommandOutput(this, mode !== "run");

@@ -2,11 +2,11 @@ import type { StreamName } from "@shell-next/core";
 import type { CommandObserver } from "@shell-next/core/driver";
 
 /** The part of an observer that a transport reports to. */
-export type OutputObserver = Pick<CommandObserver, "output" | "ended">;
+export type OutputObserver = Pick<CommandObserver, "output" | "ended" | "lateOutput">;
 
 /**
  * Tells a program that could not be started from one that exits with 126 or 127. Only the shell
- * knows the private file's name, with which its complaint starts.
+ * knows the command file's path, with which its complaint starts.
  */
 export class ExecWatch implements OutputObserver {
   /** What the shell said, if `exec` failed. It is not the program's output, so it is not passed on. */
@@ -19,11 +19,11 @@ export class ExecWatch implements OutputObserver {
    * Starts watching.
    *
    * @param observer - Gets everything else.
-   * @param scriptPath - The script file.
+   * @param folder - The private folder.
    */
-  constructor(observer: OutputObserver, scriptPath: string) {
+  constructor(observer: OutputObserver, folder: string) {
     this.#observer = observer;
-    this.#prefix = `${scriptPath}:`;
+    this.#prefix = `${folder}/command-`;
   }
 
   /**
@@ -49,5 +49,15 @@ export class ExecWatch implements OutputObserver {
    */
   ended(...report: Parameters<CommandObserver["ended"]>): void {
     this.#observer.ended(...report);
+  }
+
+  /**
+   * Passes on what comes after the command.
+   *
+   * @param stream - Its stream.
+   * @param data - The bytes, only borrowed.
+   */
+  lateOutput(stream: StreamName, data: Uint8Array): void {
+    this.#observer.lateOutput(stream, data);
   }
 }

@@ -1,0 +1,79 @@
+import type { Awaitable, CommandExit, Containment } from "@shell-next/core/driver";
+import type { ProcessScope } from "@shell-next/core/platform";
+import { escalate, type PosixScope } from "@shell-next/native";
+
+/** What a stop is sent to. */
+export type StopTarget = Pick<ProcessScope, "signal" | "isEmpty">;
+
+/** Takes stops and signals to one command's processes. They may be asked for before there are any. */
+export class CommandControl {
+  /** The command's processes, once it has been sent to a shell. */
+  scope: PosixScope | undefined;
+  /** Whether the shell is done with the command, and so will start no more of it. */
+  isOver = false;
+  /** Set once a stop is under way. It resolves to whether the processes ended in time. */
+  stopping: Promise<Containment> | undefined;
+  #makeTarget: (() => StopTarget) | undefined;
+  #graceMs: number | undefined;
+
+  /** Whether a stop has been asked for. A command that has not begun must then not begin. */
+  get isStopped(): boolean {
+    return this.#graceMs !== undefined;
+  }
+
+  /**
+   * Names the command's processes, and sends them what was asked for earlier.
+   *
+   * @param scope - The processes.
+   * @param makeTarget - Makes what a stop goes through, if it takes more than signalling them.
+   */
+  attach(scope: PosixScope, makeTarget: () => StopTarget = () => scope): void {
+    this.scope = scope;
+    this.#makeTarget = makeTarget;
+    if (this.#graceMs !== undefined) this.softStop(this.#graceMs);
+  }
+
+  /**
+   * Asks the command and its processes to end.
+   *
+   * @param graceMs - How long they have.
+   */
+  softStop(graceMs: number): void {
+    this.#graceMs = graceMs;
+    const target = this.#makeTarget?.();
+    this.stopping ??= target && escalate(target, graceMs, () => this.isOver);
+  }
+
+  /**
+   * Signals the programs that the command is running now.
+   *
+   * @param name - The signal.
+   * @returns A promise, if the command has begun.
+   */
+  signal(name: NodeJS.Signals): Awaitable<void> {
+    return this.scope?.signalPrograms(name);
+  }
+
+  /**
+   * Notes that the shell is done with the command, and lets a stop that is under way finish.
+   *
+   * @param code - The command's status.
+   * @returns How it ended.
+   */
+  finish(code: number | null): Awaitable<CommandExit> {
+    this.isOver = true;
+    const status = { code };
+    return this.stopping?.then((containment) => ({ status, containment })) ?? { status };
+  }
+
+  /**
+   * Does the same for a command whose shell has died. A stop that cost the shell counts as forced.
+   *
+   * @param exit - The loss.
+   * @returns The loss, and what became of the command's processes.
+   */
+  async lose(exit: CommandExit): Promise<CommandExit> {
+    this.isOver = true;
+    return this.stopping ? { ...exit, forced: true, containment: await this.stopping } : exit;
+  }
+}
