@@ -3,12 +3,12 @@ import type { SessionCapabilities } from "@shell-next/core";
 import type { Backend, CommandRequest, Driver, DriverContext } from "@shell-next/core/driver";
 import {
   checkBackendOptions,
+  checkShellState,
   joinArguments,
   nativeCapabilities,
-  openNativeDriver,
+  openCopyingDriver,
 } from "@shell-next/native";
 import { loadStateReader } from "@shell-next/windows-job";
-import { openWithCopies } from "./copies/driver.js";
 import { cmdDialect } from "./session/dialect.js";
 import { checkScript } from "./syntax/batch-file.js";
 import { cdStatement, programStatement, setStatement } from "./syntax/statement.js";
@@ -25,10 +25,14 @@ export interface CmdOptions {
  */
 const CAPABILITIES: SessionCapabilities = nativeCapabilities({
   caseInsensitiveEnvironment: true,
+  guardedCommands: true,
+  detach: true,
+  checkpoints: true,
+  lateOutput: true,
 });
 
 /**
- * Refuses, without I/O, a command that cmd could not run exactly.
+ * Refuses a command that cmd could not run exactly.
  *
  * @param request - The command.
  * @throws {ConfigurationError} Naming the cause.
@@ -50,15 +54,12 @@ function checkCommand({ command, cwd }: CommandRequest): void {
 async function open(executable: string | undefined, context: DriverContext): Promise<Driver> {
   const readState = await loadStateReader();
   // Started in a folder that it declines, cmd would go on in the Windows folder instead.
-  cdStatement(resolve(context.cwd ?? "."));
-  return openWithCopies(
-    (start) => openNativeDriver(cmdDialect(executable, start, readState), start),
-    context,
-  );
+  if (!context.restore) cdStatement(resolve(context.cwd ?? "."));
+  return openCopyingDriver(cmdDialect(executable, context.env, readState), context);
 }
 
 /**
- * Makes the backend for Windows' cmd.exe. It does no I/O, so the mock can use it on any system.
+ * Makes the backend for Windows' cmd.exe. Nothing starts until a session opens, so the mock can use it on any system.
  *
  * @param options - Which cmd.exe to start.
  * @returns The value for `config.backend`.
@@ -72,6 +73,7 @@ export function cmd(options: CmdOptions = {}): Backend {
     settings: { ...settings },
     checkCommand,
     checkVariable: setStatement,
+    checkState: checkShellState,
     open: (context) => open(settings.executable, context),
   };
 }

@@ -10,7 +10,8 @@ describe("cmd", needs("windows"), () => {
       print: (word) => `echo ${word}`,
       setEnv: (name, word) => `set ${name}=${word}`,
       exit: (code) => `exit ${code}`,
-      endShell: () => "exit 4",
+      // A guarded script's own `exit` is rewritten, and one behind `call` is not.
+      endShell: () => "call :end\n:end\nexit 4",
     },
   });
 });

@@ -1,3 +1,6 @@
+export type { CopyConversation, CopyDialect, CopyLaunch, ShellState } from "./copies/dialect.js";
+export { openCopyingDriver } from "./copies/open.js";
+export { checkShellState } from "./copies/state.js";
 export { nativeCapabilities } from "./dialect/capabilities.js";
 export type { Conversation, Dialect, DialectCommand, Launch } from "./dialect/dialect.js";
 export type { InterimReply, Interpreter, ScriptFile } from "./dialect/interpreter.js";

@@ -1,12 +1,15 @@
 import type { Backend, SessionCapabilities } from "@shell-next/core";
+import type { CommandRequest } from "@shell-next/core/driver";
+import type { Enclosure } from "@shell-next/core/platform";
 import {
+  type CopyDialect,
   checkBackendOptions,
-  type Dialect,
   nativeCapabilities,
-  openNativeDriver,
+  openCopyingDriver,
 } from "@shell-next/native";
 import { startInTurn } from "./session/assembly.js";
 import { launchHost } from "./session/launch.js";
+import { checkState, type PowerShellState } from "./session/state.js";
 import { POSIX } from "./system/posix.js";
 import { WINDOWS } from "./system/windows.js";
 
@@ -22,10 +25,29 @@ const CAPABILITIES: Partial<SessionCapabilities> = {
   functions: true,
   aliases: true,
   logicalOutputStreams: true,
+  guardedCommands: true,
+  detach: true,
+  checkpoints: true,
+  lateOutput: true,
 };
 
 /**
- * Makes the backend for PowerShell 7.4 and later, without I/O.
+ * Leaves the host's `PSModulePath` out of option `env`, where `...process.env` puts it. PowerShell has
+ * added its own folders to that value, and without them it would not find its own cmdlets.
+ *
+ * @param request - The command.
+ * @returns The command to run.
+ */
+function keepModulePath(request: CommandRequest): CommandRequest {
+  if (!request.env) return request;
+  const kept = Object.entries(request.env).filter(
+    ([name, value]) => !(/^PSModulePath$/i.test(name) && value && value === process.env[name]),
+  );
+  return { ...request, env: Object.fromEntries(kept) };
+}
+
+/**
+ * Makes the backend for PowerShell 7.4 and later. Nothing starts until a session opens.
  *
  * @param options - Which PowerShell to run.
  * @returns The backend, for `config.backend`.
@@ -35,10 +57,13 @@ export function powershell(options: PowerShellOptions = {}): Backend {
   const { executable = "pwsh" } = checkBackendOptions(options, "powershell options");
   const system = process.platform === "win32" ? WINDOWS : POSIX;
   const { caseInsensitiveEnvironment, terminalMode, platform } = system;
-  const dialect: Dialect = {
+  const dialect: CopyDialect<Enclosure, PowerShellState> = {
     executable,
     platform,
-    launch: (enclosure, env) => launchHost(enclosure, env, system),
+    runsJobs: true,
+    killsLeftovers: false,
+    caseInsensitiveEnvironment,
+    launch: (enclosure, env, state) => launchHost(system, enclosure, env, state),
   };
   return Object.freeze({
     name: "powershell",
@@ -46,12 +71,21 @@ export function powershell(options: PowerShellOptions = {}): Backend {
       ...CAPABILITIES,
       caseInsensitiveEnvironment,
       terminalMode,
+      signals: system.signals,
       terminalBackgroundJobs: terminalMode,
     }),
     settings: Object.freeze({ executable }),
     checkCommand({ command }) {
       if (command.kind === "process") system.checkProgram(command);
     },
-    open: (context) => startInTurn(executable, () => openNativeDriver(dialect, context)),
+    checkState,
+    async open(context) {
+      const driver = await startInTurn(executable, () => openCopyingDriver(dialect, context));
+      return {
+        ...driver,
+        createCommand: (request, observer) =>
+          driver.createCommand(keepModulePath(request), observer),
+      };
+    },
   } satisfies Backend);
 }

@@ -3,7 +3,8 @@ import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { resolve } from "node:path";
-import { type Containment, toError } from "@shell-next/core/driver";
+import type { Containment } from "@shell-next/core/driver";
+import { phrase, plainError } from "@shell-next/core/internal";
 import type {
   Enclosure,
   InputChannel,
@@ -48,7 +49,7 @@ export class WindowsEnclosure implements Enclosure {
   /** By the id of the interpreter. */
   readonly #trees = new Map<number, ProcessTree>();
   readonly #pipes = new Set<NamedPipe>();
-  #watcher: FolderWatcher | undefined;
+  #processeser: FolderWatcher | undefined;
   #newest = 0;
 
   /**
@@ -70,13 +71,12 @@ export class WindowsEnclosure implements Enclosure {
   static async open(win32: Win32): Promise<WindowsEnclosure> {
     const enclosure = new WindowsEnclosure(win32);
     try {
-      enclosure.#watcher = new FolderWatcher(win32, enclosure.folder);
+      enclosure.#processeser = new FolderWatcher(win32, enclosure.folder);
       enclosure.#makeFolder();
       return enclosure;
     } catch (cause) {
       await enclosure.dispose();
-      const reason = toError(cause).message;
-      throw new Error(`could not make the private folder ${enclosure.folder}: ${reason}`, {
+      throw plainError(phrase`could not make the private folder ${enclosure.folder}: ${cause}`, {
         cause,
       });
     }
@@ -201,9 +201,10 @@ export class WindowsEnclosure implements Enclosure {
   async dispose(): Promise<readonly Error[]> {
     const errors: Error[] = [];
     for (const tree of this.#trees.values()) tree.close();
-    for (const pipe of this.#pipes) pipe.close(new Error("the session closed before the pipe did"));
+    for (const pipe of this.#pipes)
+      pipe.close(plainError(phrase`the session closed before the pipe did`));
     await rm(this.folder, REMOVAL).catch((error) => errors.push(error));
-    const stopped = await this.#watcher?.stop();
+    const stopped = await this.#processeser?.stop();
     return errors.concat(stopped?.errors ?? []);
   }
 

@@ -1,4 +1,5 @@
 import { win32 as path } from "node:path";
+import { phrase, plainError } from "@shell-next/core/internal";
 import { loadWin32, type Win32 } from "./win32/api.js";
 
 /** A process's current folder and environment. */
@@ -75,7 +76,7 @@ export function readProcessState(win32: Win32, pid: number): ProcessState {
   };
   try {
     if (query(WOW64).readBigUInt64LE() !== 0n)
-      throw new Error(`process ${pid} is a 32-bit program`);
+      throw plainError(phrase`process ${pid} is a 32-bit program`);
     const peb = query(BASIC).readBigUInt64LE(OFFSET.peb);
     const address = read(peb + BigInt(OFFSET.parameters), 8).readBigUInt64LE();
     const fields = read(address, OFFSET.environment + 8);

@@ -1,4 +1,5 @@
-import { type CommandExit, type CommandRequest, toError } from "@shell-next/core/driver";
+import type { CommandExit, CommandRequest } from "@shell-next/core/driver";
+import { toError } from "@shell-next/core/internal";
 import type { DialectCommand, LaunchState, StreamPaths } from "@shell-next/native";
 import { Overrides } from "./overrides.js";
 import type { CmdShell } from "./shell.js";
@@ -11,7 +12,7 @@ export abstract class CmdCommand implements DialectCommand {
   #phase: "waiting" | "cancelled" | "running" | "over" = "waiting";
 
   /**
-   * Does no I/O.
+   * Leaves the shell alone until `prepare`.
    *
    * @param shell - The shell that is to run the command.
    * @param request - The command.
@@ -27,6 +28,7 @@ export abstract class CmdCommand implements DialectCommand {
    * @returns A promise that rejects when the command cannot start.
    */
   async prepare(): Promise<void> {
+    this.shell.beginCommand(this.request.command.kind === "process");
     this.#overrides = new Overrides(this.shell, this.request);
     await this.plan(this.#overrides.during);
   }

@@ -87,7 +87,7 @@ export class Control {
   }
 
   /**
-   * Words a comparison of ERRORLEVEL.
+   * Builds a comparison of ERRORLEVEL.
    *
    * @param id - The request's id.
    * @param level - What to compare it with; less than the largest level.
@@ -99,7 +99,7 @@ export class Control {
   }
 
   /**
-   * Words a reply. A caret splits the token, so that a line which cmd echoes is not taken for one.
+   * Builds the command that replies. A caret splits the token, so that a line which cmd echoes is not taken for one.
    *
    * @param id - The request's id.
    * @param body - The reply's body.

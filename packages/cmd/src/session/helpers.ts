@@ -1,19 +1,19 @@
 import { access, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import loadAlphabet from "../batch/load-alphabet.cmd?raw";
+import loadCharacters from "../batch/load-characters.cmd?raw";
 import perform from "../batch/perform.cmd?raw";
-import unloadAlphabet from "../batch/unload-alphabet.cmd?raw";
+import unloadCharacters from "../batch/unload-characters.cmd?raw";
 import { toBatchFile } from "../syntax/batch-file.js";
 
 /** The protocol's own batch files, by name. */
 const HELPERS = {
   "perform.cmd": perform,
-  "load-alphabet.cmd": loadAlphabet,
-  "unload-alphabet.cmd": unloadAlphabet,
+  "load-characters.cmd": loadCharacters,
+  "unload-characters.cmd": unloadCharacters,
 } as const;
 
 /**
- * Words the path of a file in the private folder, whose own path a control line could not carry.
+ * Gives the path of a file in the private folder, whose own path a control line could not carry.
  *
  * @param name - The file's name, in ASCII.
  * @returns The path, in quotes.

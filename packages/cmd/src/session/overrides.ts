@@ -1,6 +1,7 @@
 import { win32 } from "node:path";
 import { CommandStartupError } from "@shell-next/core";
 import type { CommandRequest } from "@shell-next/core/driver";
+import { phrase } from "@shell-next/core/internal";
 import { findVariable, type LaunchState, mergeEnvironment } from "@shell-next/native";
 import type { ProcessState } from "@shell-next/windows-job";
 import { setStatement } from "../syntax/statement.js";
@@ -39,8 +40,7 @@ export class Overrides {
         if (present !== value) setStatement(name, present);
       }
     } catch (cause) {
-      const { message } = cause as Error;
-      throw new CommandStartupError(`option env could not be undone. ${message}`, { cause });
+      throw new CommandStartupError(phrase`option env could not be undone. ${cause}`, { cause });
     }
   }
 
@@ -52,7 +52,7 @@ export class Overrides {
   async apply(): Promise<CommandStartupError | undefined> {
     const { cwd, env = {} } = this.#request;
     if (cwd !== undefined && !(await this.#shell.enter(this.during.cwd))) {
-      return new CommandStartupError(`cmd cannot enter the folder ${cwd}`);
+      return new CommandStartupError(phrase`cmd cannot enter the folder ${cwd}`);
     }
     for (const [name, value] of Object.entries(env)) await this.#set(name, value);
     return undefined;
@@ -64,7 +64,9 @@ export class Overrides {
    * @returns A promise that rejects when the shell is left in another state.
    */
   async restore(): Promise<void> {
-    const { cwd, env = {} } = this.#request;
+    const { cwd, env = {}, guarded } = this.#request;
+    // Damage to the protocol's variables is otherwise found by the next command, too late to undo.
+    if (guarded) this.#shell.state();
     for (const name of Object.keys(env)) {
       const [spelling = name, value] = findVariable(this.#before.variables, name) ?? [];
       await this.#set(spelling, value);

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ProcessCommand } from "@shell-next/core";
 import type { CommandExit, Containment } from "@shell-next/core/driver";
-import type { ProcessScope } from "@shell-next/core/platform";
 import { type LaunchState, planWindowsLaunch } from "@shell-next/native";
 import { programStatement, type Statement } from "../syntax/statement.js";
 import { CmdCommand } from "./command.js";
@@ -12,12 +11,11 @@ const KILL_INTERVAL_MS: number = 5;
 /** A `ProcessCommand`. The shell only waits for it, so it outlives the program's being killed. */
 export class ProgramCommand extends CmdCommand {
   #statement!: Statement;
-  #scope!: ProcessScope;
   #waiting = true;
   #killing: Promise<Containment> | undefined;
 
   /**
-   * Finds the program, and words its command line.
+   * Finds the program, and builds its command line.
    *
    * @param state - The folder and environment that it will have.
    * @returns A promise that rejects when it is missing, or cannot get its arguments exactly.
@@ -43,15 +41,10 @@ export class ProgramCommand extends CmdCommand {
    * @returns Its exit code and, after a stop, whether its processes are gone.
    */
   protected async run(line: string): Promise<CommandExit> {
-    this.#scope = this.shell.interpreter.enclosure.watchCommand();
-    try {
-      const { code } = await this.shell.control.run(line).finally(() => {
-        this.#waiting = false;
-      });
-      return { status: { code }, containment: await this.#killing };
-    } finally {
-      this.#scope.release();
-    }
+    const { code } = await this.shell.control.run(line).finally(() => {
+      this.#waiting = false;
+    });
+    return { status: { code }, containment: await this.#killing };
   }
 
   /** Kills the program and all it started. */
@@ -66,9 +59,9 @@ export class ProgramCommand extends CmdCommand {
    */
   async #kill(): Promise<Containment> {
     while (this.#waiting) {
-      await this.#scope.kill();
+      await this.shell.killCommand();
       await sleep(KILL_INTERVAL_MS);
     }
-    return this.#scope.kill();
+    return this.shell.killCommand();
   }
 }

@@ -1,8 +1,10 @@
 import { win32 } from "node:path";
 import { SessionBrokenError, type SessionScript } from "@shell-next/core";
 import type { CommandExit } from "@shell-next/core/driver";
+import { phrase } from "@shell-next/core/internal";
 import type { ScriptFile } from "@shell-next/native";
 import { toBatchFile } from "../syntax/batch-file.js";
+import { keepShellAtExit } from "../syntax/exits.js";
 import { CmdCommand } from "./command.js";
 import { privatePath } from "./helpers.js";
 
@@ -26,13 +28,14 @@ export class ScriptCommand extends CmdCommand {
    * @returns What to report.
    */
   async lost(exit: CommandExit): Promise<CommandExit> {
+    this.#inUse = false;
     const { code } = exit.status;
     // Node gives a process's exit code without a sign, and ERRORLEVEL has one.
     if (!this.#killed) return { ...exit, status: { code: code && code | 0 } };
     return {
       ...exit,
       forced: true,
-      containment: await this.shell.interpreter.enclosure.terminate(),
+      containment: await this.shell.killCommand(),
     };
   }
 
@@ -53,7 +56,9 @@ export class ScriptCommand extends CmdCommand {
   protected async plan(): Promise<void> {
     const { text } = this.request.command as SessionScript;
     this.shell.interpreter.enclosure.repairFolder();
-    this.#file = await this.shell.interpreter.writeScript(toBatchFile(text), ".cmd");
+    const batch = toBatchFile(text);
+    const content = this.request.guarded ? keepShellAtExit(batch) : batch;
+    this.#file = await this.shell.interpreter.writeScript(content, ".cmd");
   }
 
   /**
@@ -77,18 +82,22 @@ export class ScriptCommand extends CmdCommand {
     this.#inUse = true;
     const { code, returned } = await control.run(line);
     this.#inUse = false;
+    // It ended just as it was stopped. The shell is dying even so, and `lost` will report that.
+    if (this.#killed) return new Promise(() => {});
     if (returned) return { status: { code } };
     const status = { code: code || SYNTAX_ERROR };
     // cmd never undoes an abandoned script's setlocal, so its options may still be in force.
     if ((await control.echo(`${DELAYED_PROBE}%sn_folder:~0,0%`)) === DELAYED_PROBE)
       return { status };
-    const cause = "a syntax error left the script's setlocal options in force";
+    const cause = phrase`a syntax error left the script's setlocal options in force`;
     return { status, sessionLost: new SessionBrokenError(cause) };
   }
 
   /** Kills the shell: if only its programs were killed, it would go on with the script's next line. */
   protected interrupt(): void {
     this.#killed = true;
-    this.shell.interpreter.abandon(new SessionBrokenError("cmd can stop a script only by ending"));
+    this.shell.interpreter.abandon(
+      new SessionBrokenError(phrase`cmd can stop a script only by ending`),
+    );
   }
 }

@@ -1,10 +1,17 @@
 import { SessionProtocolError, SessionStartupError, SessionStateError } from "@shell-next/core";
+import type { Containment } from "@shell-next/core/driver";
+import { phrase, verbatim } from "@shell-next/core/internal";
 import { findVariable, type Interpreter, systemProgram } from "@shell-next/native";
-import type { ProcessState, StateReader, WindowsEnclosure } from "@shell-next/windows-job";
+import type {
+  ProcessState,
+  StateReader,
+  WindowsEnclosure,
+  WindowsScope,
+} from "@shell-next/windows-job";
 import { cdStatement, RESERVED_NAME, type Statement, setStatement } from "../syntax/statement.js";
-import { spell } from "./alphabet.js";
 import { Control } from "./control.js";
 import { provideHelper } from "./helpers.js";
+import { sendUnicode } from "./unicode.js";
 
 /**
  * Lists the variables that cmd starts with, because no control line could carry their values.
@@ -20,11 +27,14 @@ export function protocolVariables(folder: string): Record<string, string> {
 export class CmdShell {
   readonly interpreter: Interpreter<WindowsEnclosure>;
   readonly control: Control;
+  /** The processes of the latest command. */
+  scope!: WindowsScope;
+  #runsProgram = false;
   readonly #readState: StateReader;
   #known: { readonly finished: number; readonly state: ProcessState } | undefined;
 
   /**
-   * Wraps an interpreter, without I/O.
+   * Takes charge of an interpreter.
    *
    * @param interpreter - A cmd.exe that is waiting for a command.
    * @param readState - Reads its state from outside: what `set` prints cannot be parsed exactly.
@@ -33,6 +43,27 @@ export class CmdShell {
     this.interpreter = interpreter;
     this.control = new Control(interpreter);
     this.#readState = readState;
+    this.beginCommand(false);
+  }
+
+  /**
+   * Counts what the shell starts from now on as a new command's.
+   *
+   * @param isProgram - Whether the shell will only wait for a program, and so can outlive its kill.
+   */
+  beginCommand(isProgram: boolean): void {
+    const { enclosure, pid } = this.interpreter;
+    this.scope = enclosure.watchCommand({ interpreter: pid });
+    this.#runsProgram = isProgram;
+  }
+
+  /**
+   * Kills the latest command's processes, and the shell too unless that was a program.
+   *
+   * @returns What a check then found.
+   */
+  killCommand(): Promise<Containment> {
+    return this.#runsProgram ? this.scope.kill() : this.scope.killWithInterpreter();
   }
 
   /**
@@ -49,7 +80,9 @@ export class CmdShell {
       protocolVariables(this.interpreter.enclosure.folder),
     )) {
       if (findVariable(variables, name)?.[1] !== value) {
-        throw new SessionProtocolError(`A script changed ${name}, which is reserved on cmd`);
+        throw new SessionProtocolError(
+          phrase`A script changed ${verbatim(name)}, which is reserved on cmd`,
+        );
       }
     }
     const visible = variables.filter(
@@ -78,7 +111,8 @@ export class CmdShell {
   async useUtf8(): Promise<void> {
     // chcp reads its input to the end, so it must not be given the shell's.
     const { code } = await this.control.run(`"${systemProgram("chcp.com")}" 65001 >nul <nul`);
-    if (code !== 0) throw new SessionProtocolError(`chcp 65001 failed with exit code ${code}`);
+    if (code !== 0)
+      throw new SessionProtocolError(phrase`chcp 65001 failed with exit code ${code}`);
   }
 
   /**
@@ -91,7 +125,7 @@ export class CmdShell {
   async checkBatchFiles(): Promise<void> {
     if (await this.enter(".")) return;
     throw new SessionStartupError(
-      `cmd may not run batch files in ${this.interpreter.enclosure.folder}. If AppLocker or another policy blocks scripts there, point TEMP at a folder that it allows`,
+      phrase`cmd may not run batch files in ${this.interpreter.enclosure.folder}. If AppLocker or another policy blocks scripts there, point TEMP at a folder that it allows`,
     );
   }
 
@@ -107,7 +141,7 @@ export class CmdShell {
     enclosure.repairFolder();
     // Without its variable, the helper's path would name some other file.
     this.state();
-    if (statement.foreign) await spell(this.control, folder, statement.foreign);
+    if (statement.nonAscii) await sendUnicode(this.control, folder, statement.nonAscii);
     return `${await provideHelper(folder, "perform.cmd")} ${statement.line}`;
   }
 
@@ -130,7 +164,7 @@ export class CmdShell {
    */
   async chdir(path: string): Promise<void> {
     if (!(await this.enter(path)))
-      throw new SessionStateError(`cmd cannot enter the folder ${path}`);
+      throw new SessionStateError(phrase`cmd cannot enter the folder ${path}`);
   }
 
   /**
@@ -144,7 +178,7 @@ export class CmdShell {
   async setEnv(name: string, value: string | undefined): Promise<void> {
     await this.control.run(await this.stage(setStatement(name, value)));
     if (this.getEnv(name) !== value) {
-      throw new SessionStateError(`cmd did not set the variable ${name} as asked`);
+      throw new SessionStateError(phrase`cmd did not set the variable ${name} as asked`);
     }
   }
 }

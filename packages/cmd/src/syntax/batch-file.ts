@@ -1,4 +1,5 @@
 import { ConfigurationError } from "@shell-next/core";
+import { phrase } from "@shell-next/core/internal";
 import { MAX_CMD_LINE } from "@shell-next/native";
 
 /**
@@ -24,14 +25,14 @@ export function checkScript(text: string): void {
     const line = text.slice(start, end).replace(/\r?\n$/, "");
     if (line.includes("\r")) {
       throw new ConfigurationError(
-        `Line ${number} of the script holds a lone carriage return: cmd would drop it and join the lines`,
+        phrase`Line ${number} of the script holds a lone carriage return: cmd would drop it and join the lines`,
       );
     }
     // cmd fills its buffer with bytes, the line's ending among them.
     const bytes = Buffer.byteLength(line) + 2;
     if (bytes > MAX_CMD_LINE) {
       throw new ConfigurationError(
-        `Line ${number} of the script is too long: ${bytes} bytes with its ending, and cmd takes ${MAX_CMD_LINE}`,
+        phrase`Line ${number} of the script is too long: ${bytes} bytes with its ending, and cmd takes ${MAX_CMD_LINE}`,
       );
     }
     start = end;

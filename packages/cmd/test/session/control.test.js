@@ -1,5 +1,6 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { SessionBrokenError, SessionScript, SessionStateError } from "@shell-next/core";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { ScriptCommand } from "../../src/session/script.js";
 import { scriptedShell } from "../support/scripted-shell.js";
 
@@ -28,6 +29,20 @@ test("one that left delayed expansion on keeps its code, and loses the session",
     status: { code: 1 },
     sessionLost: expect.any(SessionBrokenError),
   });
+});
+
+test("a script that ends just as it is stopped is reported only with its shell's end", async () => {
+  const { shell } = scriptedShell();
+  const command = new ScriptCommand(shell, { command: new SessionScript("rem") });
+  shell.interpreter.abandon = vi.fn();
+  shell.control.run = async () => {
+    command.softStop();
+    return { code: 0, returned: true };
+  };
+  await command.prepare();
+  const executing = command.execute({ stdout: "OUT" });
+  expect(await Promise.race([executing, sleep(20, "pending")])).toBe("pending");
+  expect(shell.interpreter.abandon).toHaveBeenCalledOnce();
 });
 
 test("a code page that cannot be set is an error", async () => {

@@ -10,7 +10,7 @@ export function scriptedShell(...replies) {
   const folder = makeFolder();
   const interpreter = {
     token: "TOKEN",
-    enclosure: { folder, nullDevice: "NUL", repairFolder() {} },
+    enclosure: { folder, nullDevice: "NUL", repairFolder() {}, watchCommand() {} },
     send: (line) => lines.push(line),
     writeScript: async () => ({ path: "C:\\private\\1.cmd" }),
     request: async (word, interim) => {

@@ -46,3 +46,10 @@ export function isRunning(pid) {
 }
 
 export const WINE_CRASH = "Wine's server crashes when a process is killed as it starts";
+
+/** JavaScript that starts an endless process, which outlives it, and prints that one's id once it runs. */
+export const LEAVE_SERVER = [
+  "const args = ['-e', 'console.log(process.pid); setInterval(Date, 1000)'];",
+  "const child = require('child_process').spawn(process.execPath, args, { detached: true });",
+  "child.stdout.once('data', (pid) => process.stdout.write(pid, () => process.exit()))",
+].join("");

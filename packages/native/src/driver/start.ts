@@ -6,6 +6,9 @@ import type { SpawnRequest } from "../machine/processes.js";
 import { PosixEnclosure } from "../posix/enclosure.js";
 import { InterpreterProcess } from "./interpreter-process.js";
 
+/** The last id given out on Windows, where the interpreters of an enclosure share its folder. */
+let lastId = 0;
+
 /** How to start one interpreter. */
 export interface InterpreterRequest extends Omit<SpawnRequest, "piped"> {
   /** Carries requests and replies in place of its standard input and output. */
@@ -25,7 +28,7 @@ export function launcherOf(enclosure: Enclosure): Launcher {
 }
 
 /**
- * Starts an interpreter in an enclosure. A POSIX enclosure takes any number of them.
+ * Starts an interpreter in an enclosure. It takes any number of them.
  *
  * @param enclosure - Takes charge of it.
  * @param request - What to start.
@@ -45,7 +48,6 @@ export async function startInterpreter<Host extends Enclosure>(
     await child.kill();
     throw error;
   }
-  let lastId = 0;
   let nextId = (): number => ++lastId;
   if (enclosure instanceof PosixEnclosure) {
     nextId = () => enclosure.nextSerial();

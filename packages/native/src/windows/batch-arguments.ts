@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { CommandStartupError } from "@shell-next/core";
+import { phrase, verbatim } from "@shell-next/core/internal";
 import { quoteArgument } from "./command-line.js";
 
 /** Characters in the longest line that cmd.exe takes, from Microsoft's documentation. */
@@ -29,7 +30,7 @@ async function findObstacle(file: string, words: readonly string[]): Promise<str
 }
 
 /**
- * Words the arguments with which cmd.exe runs a batch file, with no AutoRun command and no echo.
+ * Builds the arguments with which cmd.exe runs a batch file, with no AutoRun command and no echo.
  *
  * @param file - The batch file's absolute path.
  * @param args - Its arguments.
@@ -46,6 +47,6 @@ export async function batchCommandLine(file: string, args: readonly string[]): P
       : await findObstacle(file, [file, ...args]);
   if (obstacle === undefined) return line;
   throw new CommandStartupError(
-    `${file} is a batch file, and its command line holds ${obstacle}. Run the program behind it instead`,
+    phrase`${file} is a batch file, and its command line holds ${verbatim(obstacle)}. Run the program behind it instead`,
   );
 }

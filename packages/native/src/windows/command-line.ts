@@ -1,4 +1,5 @@
 import { ConfigurationError } from "@shell-next/core";
+import { phrase } from "@shell-next/core/internal";
 
 /** UTF-16 units in the longest command line that `CreateProcessW` takes, less its final NUL. */
 const MAX_COMMAND_LINE: number = 32_766;
@@ -32,7 +33,7 @@ export function joinArguments(args: readonly string[]): string {
 }
 
 /**
- * Checks, without I/O, that Windows can start a program with these arguments.
+ * Checks that Windows can start a program with these arguments.
  *
  * @param program - Its name or path.
  * @param args - Its arguments.
@@ -42,7 +43,7 @@ export function checkCommandLine(program: string, args: readonly string[]): void
   const { length } = `"${program}" ${joinArguments(args)}`;
   if (length > MAX_COMMAND_LINE) {
     throw new ConfigurationError(
-      `The argument list is too long: ${length} characters, and Windows takes ${MAX_COMMAND_LINE}`,
+      phrase`The argument list is too long: ${length} characters, and Windows takes ${MAX_COMMAND_LINE}`,
     );
   }
 }

@@ -1,4 +1,5 @@
 import { CommandStartupError } from "@shell-next/core";
+import { phrase } from "@shell-next/core/internal";
 import { batchCommandLine } from "./batch-arguments.js";
 import { joinArguments } from "./command-line.js";
 import { findProgram, type LaunchState } from "./lookup.js";
@@ -28,11 +29,13 @@ export async function planWindowsLaunch(
 ): Promise<WindowsLaunch> {
   const file = await findProgram(program, state);
   if (file === undefined) {
-    throw new CommandStartupError(`the program ${program} was not found through PATH and PATHEXT`);
+    throw new CommandStartupError(
+      phrase`the program ${program} was not found through PATH and PATHEXT`,
+    );
   }
   if (/^[\\/]{2}/.test(state.cwd) && /\.(?:bat|cmd)$|\\cmd\.exe$/i.test(file)) {
     throw new CommandStartupError(
-      `${file} cannot run in ${state.cwd}: cmd.exe leaves a UNC folder for the Windows folder. Map a drive, or set option cwd`,
+      phrase`${file} cannot run in ${state.cwd}: cmd.exe leaves a UNC folder for the Windows folder. Map a drive, or set option cwd`,
     );
   }
   return /\.(?:bat|cmd)$/i.test(file)

@@ -1,3 +1,4 @@
+import { SessionBrokenError } from "@shell-next/core";
 import type {
   Awaitable,
   CommandExit,
@@ -5,20 +6,22 @@ import type {
   CommandRequest,
   Containment,
 } from "@shell-next/core/driver";
+import { phrase } from "@shell-next/core/internal";
 import type { ProcessScope } from "@shell-next/core/platform";
 import {
   type DialectCommand,
   escalate,
   type Interpreter,
   PipeTransport,
+  type PosixScope,
   type StreamPaths,
   TerminalTransport,
   type Transport,
 } from "@shell-next/native";
 import { ask, type Reply } from "../session/protocol.js";
-import type { System, Watch } from "../system/system.js";
+import type { CommandProcesses, System } from "../system/system.js";
 import { barredPrograms } from "../template/unescaped-programs.js";
-import { wordOrder } from "./order.js";
+import { encodeRequest } from "./request.js";
 import { readExit } from "./status.js";
 import { ScriptTransport } from "./transport.js";
 
@@ -30,17 +33,17 @@ export class PowerShellCommand implements DialectCommand {
   readonly #system: System;
   readonly #request: CommandRequest;
   readonly #observer: CommandObserver;
-  #words: readonly string[] = [];
-  #watch: Watch | undefined;
+  #payload: readonly string[] = [];
+  #processes!: CommandProcesses;
   #id = 0;
   #over = false;
   #stopping: Promise<Containment> | undefined;
 
   /**
-   * Does no I/O.
+   * Chooses the transport.
    *
    * @param interpreter - The host's process.
-   * @param system - The operating system's ways.
+   * @param system - What differs between operating systems.
    * @param request - The command.
    * @param observer - Hears of its output.
    */
@@ -64,19 +67,20 @@ export class PowerShellCommand implements DialectCommand {
   }
 
   /**
-   * Words what is to run.
+   * Works out what the host is to run.
    *
    * @returns A promise, if the program has to be looked for first.
    */
   prepare(): Awaitable<void> {
     const { command } = this.#request;
+    this.#processes = this.#system.watch(this.#interpreter);
     // PowerShell drops a byte order mark from a file, but not from text.
     const words =
       command.kind === "script"
         ? [command.text.replace(/^\ufeff/, ""), barredPrograms(command)]
-        : this.#system.wordProgram(this.#interpreter, command, this.#request);
+        : this.#system.planProgram(this.#interpreter, command, this.#request);
     const keep = (planned: readonly string[]): void => {
-      this.#words = planned;
+      this.#payload = planned;
     };
     return words instanceof Promise ? words.then(keep) : keep(words);
   }
@@ -88,11 +92,10 @@ export class PowerShellCommand implements DialectCommand {
    * @returns How it ended.
    */
   async execute(paths: StreamPaths): Promise<CommandExit> {
-    const watch = this.#system.watch(this.#interpreter.enclosure);
-    this.#watch = watch;
+    const watch = this.#processes;
     const reply: Reply = await ask(
       this.#interpreter,
-      wordOrder(this.#request, watch.mark, paths, this.#words),
+      encodeRequest(this.#request, watch.mark, paths, this.#payload),
       (id) => (this.#id = id),
       (pid) => this.#started(watch, pid),
     ).finally(() => (this.#over = true));
@@ -105,15 +108,48 @@ export class PowerShellCommand implements DialectCommand {
    * Stops the pipeline, and then its processes.
    *
    * @param graceMs - How long they have.
+   * @returns A promise that resolves once the request to stop has been sent.
    */
-  softStop(graceMs: number): void {
-    this.#stopping = this.#stop(graceMs).catch((error) => ({ contained: false, errors: [error] }));
+  softStop(graceMs: number): Promise<void> {
+    const isScript = this.#request.command.kind === "script";
+    // As it stops a pipeline, PowerShell closes each program's input, and one that ran on would act on that.
+    const frozen = Promise.resolve().then(() => isScript && this.#processes.scope.freeze());
+    this.#stopping = frozen
+      .then(() => this.#stop(graceMs))
+      .catch((error) => ({ contained: false, errors: [error] }));
+    return Promise.allSettled([frozen]).then(() => {});
   }
 
-  /** Lets go of the scopes. */
-  release(): void {
-    this.#watch?.scope.release();
-    this.job?.release();
+  /**
+   * Signals the command's programs.
+   *
+   * @param name - The signal.
+   * @returns A promise that resolves once it is sent.
+   */
+  signal(name: NodeJS.Signals): Promise<void> {
+    // The capability is there only on POSIX.
+    return ((this.job ?? this.#processes.scope) as PosixScope).signalPrograms(name);
+  }
+
+  /**
+   * Kills the command's processes, and for a script the host too.
+   *
+   * @returns What a check then found.
+   */
+  kill(): Promise<Containment> {
+    const { scope } = this.#processes;
+    return this.#request.command.kind === "script" ? scope.killWithInterpreter() : scope.kill();
+  }
+
+  /**
+   * Gives the exit code of a host that has ended its sign, as .NET does for a program's.
+   *
+   * @param exit - The loss.
+   * @returns What to report.
+   */
+  lost(exit: CommandExit): CommandExit {
+    const { code } = exit.status;
+    return { ...exit, status: { code: code && code | 0 } };
   }
 
   /**
@@ -122,7 +158,7 @@ export class PowerShellCommand implements DialectCommand {
    * @param watch - The command's processes.
    * @param pid - The first of them.
    */
-  #started(watch: Watch, pid: number): void {
+  #started(watch: CommandProcesses, pid: number): void {
     if (this.transport instanceof TerminalTransport) this.transport.start();
     if (!this.#request.background) return;
     this.job = watch.setApart(pid);
@@ -136,17 +172,26 @@ export class PowerShellCommand implements DialectCommand {
    * @returns Whether a check found its processes gone.
    */
   async #stop(graceMs: number): Promise<Containment> {
+    const { command, isolated } = this.#request;
     // Were a program ended before the host confirms this, the script would go on to its next line.
     await ask(this.#interpreter, ["stop", String(this.#id)]);
     // A job that was still starting is set apart meanwhile.
-    const scope = (): ProcessScope => this.job ?? (this.#watch as Watch).scope;
-    return escalate(
-      {
-        signal: (signal) => this.#system.interrupt(scope(), signal),
-        isEmpty: () => scope().isEmpty(),
-      },
-      graceMs,
-      () => this.#over,
-    );
+    const scope = (): ProcessScope => this.job ?? this.#processes.scope;
+    let lastKill: Containment | undefined;
+    const signal = async (name: "SIGINT" | "SIGTERM"): Promise<void> => {
+      lastKill = await this.#system.interrupt(scope(), name);
+      // A script that is still running after half the grace period is stuck in a .NET call.
+      if (
+        isolated &&
+        name === "SIGTERM" &&
+        command.kind === "script" &&
+        (await scope().isEmpty())
+      ) {
+        this.#interpreter.abandon(new SessionBrokenError(phrase`the script did not stop`));
+      }
+    };
+    const isEmpty = (): Promise<boolean> => scope().isEmpty();
+    const containment = await escalate({ signal, isEmpty }, graceMs, () => this.#over);
+    return containment.contained ? (lastKill ?? containment) : containment;
   }
 }

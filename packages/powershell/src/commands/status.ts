@@ -1,5 +1,6 @@
 import { CommandStartupError, SessionBrokenError } from "@shell-next/core";
 import type { CommandExit } from "@shell-next/core/driver";
+import { phrase } from "@shell-next/core/internal";
 import type { Reply } from "../session/protocol.js";
 
 /**
@@ -24,5 +25,8 @@ export function readExit(reply: Reply): CommandExit {
   if (verdict === "stopped") return { status };
   return verdict === "refused"
     ? { status, startupError: new CommandStartupError(detail as string) }
-    : { status, sessionLost: new SessionBrokenError(`PowerShell's state is in doubt: ${detail}`) };
+    : {
+        status,
+        sessionLost: new SessionBrokenError(phrase`PowerShell's state is in doubt: ${detail}`),
+      };
 }

@@ -7,7 +7,7 @@ export class ScriptTransport extends PipeTransport {
   readonly #flush: () => void;
 
   /**
-   * Does no I/O.
+   * Opens nothing yet.
    *
    * @param interpreter - The host's process.
    * @param request - The script's request.

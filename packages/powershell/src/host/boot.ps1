@@ -1,4 +1,8 @@
 # Loads the host, compiling it first unless an assembly for this very PowerShell is at hand.
+if ($ExecutionContext.SessionState.LanguageMode -ne 'FullLanguage') {
+    Write-Error 'PowerShell is in a constrained language mode, as AppLocker or App Control can enforce, and may not load code'
+    exit 1
+}
 $ErrorActionPreference = 'Stop'
 trap { [Console]::Error.WriteLine($_.ToString()); exit 1 }
 if ($PSVersionTable.PSVersion -lt [version] '7.4') {

@@ -1,4 +1,5 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { existsSync, writeFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import host from "../host/console/host.cs?raw";
 import pipes from "../host/console/pipes.cs?raw";
@@ -8,11 +9,12 @@ import server from "../host/control/server.cs?raw";
 import wire from "../host/control/wire.cs?raw";
 import posix from "../host/processes/posix.cs?raw";
 import processRun from "../host/processes/process-run.cs?raw";
-import copyRun from "../host/scripts/copy-run.cs?raw";
-import ends from "../host/scripts/ends.cs?raw";
+import windows from "../host/processes/windows.cs?raw";
+import cmdlets from "../host/scripts/cmdlets.cs?raw";
 import pipelines from "../host/scripts/pipelines.cs?raw";
 import programGuard from "../host/scripts/program-guard.cs?raw";
 import scriptRun from "../host/scripts/script-run.cs?raw";
+import options from "../host/state/options.cs?raw";
 import session from "../host/state/session.cs?raw";
 import snapshot from "../host/state/snapshot.cs?raw";
 import values from "../host/state/values.cs?raw";
@@ -30,11 +32,12 @@ const SOURCES: readonly string[] = [
   wire,
   processRun,
   posix,
+  windows,
   programGuard,
-  copyRun,
-  ends,
+  cmdlets,
   pipelines,
   scriptRun,
+  options,
   session,
   snapshot,
   values,
@@ -73,9 +76,11 @@ export async function startInTurn<Started>(
  *
  * @param folder - The session's private folder.
  */
-export async function installHost(folder: string): Promise<void> {
-  await writeFile(join(folder, "host.cs"), SOURCES.join("\n"));
-  for (const [name, bytes] of assemblies) await writeFile(join(folder, name), bytes);
+export function installHost(folder: string): void {
+  for (const [name, content] of [["host.cs", SOURCES.join("\n")] as const, ...assemblies]) {
+    // One that is there is left alone, as another shell of the session may be reading it.
+    if (!existsSync(join(folder, name))) writeFileSync(join(folder, name), content);
+  }
 }
 
 /**

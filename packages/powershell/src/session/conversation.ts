@@ -1,32 +1,51 @@
-import { SessionProtocolError, SessionStateError } from "@shell-next/core";
-import type { Conversation, Interpreter } from "@shell-next/native";
+import type { Containment } from "@shell-next/core/driver";
+import type { CopyConversation, Interpreter } from "@shell-next/native";
 import { PowerShellCommand } from "../commands/command.js";
 import type { System } from "../system/system.js";
-import { ask, readVariables, wordChanges } from "./protocol.js";
+import { decodeVariables, encodeChanges, query } from "./protocol.js";
+import { decodeDefinitions, type PowerShellState } from "./state.js";
 
 /**
- * Words everything that is asked of a live host.
+ * Offers a live host to the native driver.
  *
  * @param interpreter - The host's process.
- * @param system - The operating system's ways.
- * @returns The conversation.
+ * @param system - What differs between operating systems.
+ * @returns Its operations.
  */
-export function converse(interpreter: Interpreter, system: System): Conversation {
-  const query = async (...fields: string[]): Promise<string[]> => {
-    const [verdict, ...answer] = await ask(interpreter, fields);
-    if (verdict === "ok") return answer;
-    throw new (verdict === "refused" ? SessionStateError : SessionProtocolError)(answer.join());
+export function converse(
+  interpreter: Interpreter,
+  system: System,
+): CopyConversation<PowerShellState> {
+  let latest: PowerShellCommand;
+  const getCwd = async (): Promise<string> => (await query(interpreter, ["getCwd"]))[0] as string;
+  const getEnvironment = async (): Promise<Record<string, string>> => {
+    const env = decodeVariables(await query(interpreter, ["getEnvironment"]));
+    for (const name of Object.keys(system.sessionVariables(interpreter.enclosure)))
+      delete env[name];
+    return env;
   };
   return {
     // The host exits when its input ends.
     farewell: "",
-    createCommand: (request, observer) =>
-      new PowerShellCommand(interpreter, system, request, observer),
-    chdir: async (path) => void (await query("chdir", path)),
-    setEnv: async (name, value) => void (await query("setEnv", ...wordChanges({ [name]: value }))),
-    getCwd: async () => (await query("getCwd"))[0] as string,
-    getEnv: async (name) => (await query("getEnv", name))[0],
-    getEnvironment: async () => readVariables(await query("getEnvironment")),
-    ping: async () => void (await query("ping")),
+    createCommand(request, observer) {
+      latest = new PowerShellCommand(interpreter, system, request, observer);
+      return latest;
+    },
+    killCommand: (): Promise<Containment> => latest.kill(),
+    chdir: async (path) => void (await query(interpreter, ["chdir", path])),
+    setEnv: async (name, value) =>
+      void (await query(interpreter, ["setEnv", ...encodeChanges({ [name]: value })])),
+    getCwd,
+    getEnv: async (name) => (await query(interpreter, ["getEnv", name]))[0],
+    getEnvironment,
+    ping: async () => void (await query(interpreter, ["ping"])),
+    async checkpoint() {
+      const [cwd, env, fields] = await Promise.all([
+        getCwd(),
+        getEnvironment(),
+        query(interpreter, ["getDefinitions"]),
+      ]);
+      return { cwd, env, definitions: decodeDefinitions(fields) };
+    },
   };
 }

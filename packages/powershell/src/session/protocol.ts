@@ -1,7 +1,7 @@
-import type { Environment } from "@shell-next/core";
+import { type Environment, SessionProtocolError, SessionStateError } from "@shell-next/core";
 import type { Interpreter } from "@shell-next/native";
 
-/** Ends each field of a request, and parts those of a reply. No argument or value can hold it. */
+/** Ends each field of a request, and separates those of a reply. No argument or value can hold it. */
 const SEPARATOR: string = "\0";
 
 /** The host's answer: `refused` leaves the session as it was, and `failed` may not. */
@@ -41,12 +41,29 @@ export async function ask(
 }
 
 /**
- * Words changes to the environment.
+ * Asks the host about its state, or changes that.
+ *
+ * @param interpreter - The host's process.
+ * @param fields - A verb, then its fields.
+ * @returns The fields of the reply.
+ * @throws {SessionStateError} When the host declined, and a `SessionProtocolError` when it failed.
+ */
+export async function query(
+  interpreter: Interpreter,
+  fields: readonly string[],
+): Promise<string[]> {
+  const [verdict, ...answer] = await ask(interpreter, fields);
+  if (verdict === "ok") return answer;
+  throw new (verdict === "refused" ? SessionStateError : SessionProtocolError)(answer.join());
+}
+
+/**
+ * Encodes changes to the environment.
  *
  * @param env - The changes.
  * @returns `NAME=value` for each, or `NAME` alone for a removal.
  */
-export function wordChanges(env: Environment = {}): string[] {
+export function encodeChanges(env: Environment = {}): string[] {
   return Object.entries(env).map(([name, value]) =>
     value === undefined ? name : `${name}=${value}`,
   );
@@ -58,6 +75,6 @@ export function wordChanges(env: Environment = {}): string[] {
  * @param entries - `NAME=value` for each.
  * @returns The variables.
  */
-export function readVariables(entries: readonly string[]): Record<string, string> {
+export function decodeVariables(entries: readonly string[]): Record<string, string> {
   return Object.fromEntries(entries.map((entry) => entry.split(/=(.*)/s, 2)));
 }

@@ -1,11 +1,15 @@
 import type { ProcessCommand } from "@shell-next/core";
-import type { CommandRequest } from "@shell-next/core/driver";
-import type { Enclosure, Platform, ProcessScope } from "@shell-next/core/platform";
-import type { Interpreter } from "@shell-next/native";
+import type { Awaitable, CommandRequest, Containment } from "@shell-next/core/driver";
+import type { Enclosure, ProcessScope } from "@shell-next/core/platform";
+import type { Dialect, Interpreter } from "@shell-next/native";
 
 /** The processes of one command. */
-export interface Watch {
-  readonly scope: ProcessScope;
+export interface CommandProcesses {
+  readonly scope: ProcessScope & {
+    /** Suspends them until they are next signalled or killed. */
+    freeze(): Awaitable<unknown>;
+    killWithInterpreter(): Promise<Containment>;
+  };
   /** What the host is to mark them with, or empty where processes carry no mark. */
   readonly mark: string;
   /** Follows them as a background job from now on, given the first. */
@@ -16,19 +20,24 @@ export interface Watch {
 export interface System {
   readonly caseInsensitiveEnvironment: boolean;
   readonly terminalMode: boolean;
-  platform(): Promise<Platform>;
-  /** Throws a `ConfigurationError` for a program that could never be started. Does no I/O. */
+  readonly signals: boolean;
+  readonly platform: Dialect["platform"];
+  /** The variables by which programs know their session. They are no part of its state. */
+  sessionVariables(enclosure: Enclosure): Record<string, string>;
+  /** Makes the private folder again, if it was deleted. */
+  repairFolder(enclosure: Enclosure): Awaitable<unknown>;
+  /** Throws a `ConfigurationError` for a program that could never be started. */
   checkProgram(command: ProcessCommand): void;
-  /** Learns PowerShell's own process id, which is not the interpreter's behind a launcher. */
-  recognize(interpreter: Interpreter, pid: number): Promise<void>;
-  /** Words a program as the host starts it. Rejects with a `CommandStartupError`. */
-  wordProgram(
+  /** Makes sure that the enclosure holds a host, given the process id that it reports. */
+  enclose(interpreter: Interpreter, pid: number): Promise<void>;
+  /** Gives a program's file and arguments as the host takes them. Rejects with a `CommandStartupError`. */
+  planProgram(
     interpreter: Interpreter,
     command: ProcessCommand,
     request: CommandRequest,
   ): string[] | Promise<string[]>;
-  /** Follows the next command. */
-  watch(enclosure: Enclosure): Watch;
-  /** Asks a stopped command's processes to end, as gently as the system can. */
-  interrupt(scope: ProcessScope, signal: "SIGINT" | "SIGTERM"): Promise<void>;
+  /** Follows the interpreter's next command. */
+  watch(interpreter: Interpreter): CommandProcesses;
+  /** Asks a stopped command's processes to end, as gently as the system can. A kill says what it left. */
+  interrupt(scope: ProcessScope, signal: "SIGINT" | "SIGTERM"): Promise<Containment | undefined>;
 }

@@ -73,12 +73,34 @@ describe("an isolated script", needs("pwsh"), () => {
     expect(isRunning(pid)).toBe(false);
   });
 
-  test("keeps a location outside the file system, or does not start", async () => {
-    const { run, text } = await open();
-    await text("Set-Location Env:");
-    expect(await text("$PWD.Provider.Name", { isolated })).toBe("Environment");
-    await text("New-PSDrive own Variable ''; Set-Location own:");
-    expect((await run("'NO'", { isolated })).outcome).toBe("startup_failure");
+  test("keeps drives, a location outside the file system, and what was restricted or removed", async () => {
+    const { text } = await open();
+    await text(`Set-StrictMode -Version 3; New-PSDrive own Variable ''; Set-Location own:
+      New-Variable fixed 1 -Option Constant; Remove-Alias -Force gci; $lazy = [Linq.Enumerable]::Range(1, 3).GetEnumerator()`);
+    const show = `"$PWD"; "$((Get-Variable fixed).Options)"; Test-Path Alias:gci; try { $unset } catch { 'strict' }`;
+    expect(await text(show, { isolated })).toBe(await text(show));
+    expect(await text("$lazy")).toBe("1\n2\n3");
+  });
+
+  test("that is stuck in a .NET call costs only its own shell", async () => {
+    const code = "'ready' | % { $_; [Threading.Thread]::Sleep(600000) }";
+    const handle = session.submit(code, { isolated, timeouts: { softStop: 4_000 } });
+    await handle.expect("ready");
+    await delay(300);
+    expect(await handle.stop()).toMatchObject({
+      sessionReusable: true,
+      cleanup: { forced: false, contained: true },
+    });
+  });
+
+  test("does not start when a module cannot be imported again", async () => {
+    const { cwd, run, text } = await open();
+    writeFileSync(join(cwd, "once.psm1"), "");
+    await text("Import-Module ./once.psm1");
+    writeFileSync(join(cwd, "once.psm1"), "throw 'no more'");
+    const result = await run("'NO'", { isolated });
+    expect(result).toMatchObject({ outcome: "startup_failure", sessionReusable: true });
+    expect(result.error.message).toContain("no more");
   });
 
   test("fails to start in a folder that is missing", async () => {
@@ -104,6 +126,28 @@ describe("a background job", needs("pwsh"), () => {
     expect(result.lines()).toEqual(["hello", "again", `pid ${pid};`]);
     expect([result.cleanup.contained, isRunning(pid)]).toEqual([true, false]);
     expect(await session.text("$greeting")).toBe("hello");
+  });
+
+  test("that is a program has the session's folder and exactly its environment", async () => {
+    const { shell, cwd } = await open({ env: { REMOVED: "1" } });
+    await shell.unsetEnv("REMOVED");
+    await shell.setEnv("LATER", "1");
+    const show = node("console.log(JSON.stringify([process.cwd(), process.env]))");
+    const options = { cwd: "..", env: { ONCE: "1" } };
+    const [folder, env] = (await (await shell.background(show, options)).wait()).json();
+    expect([folder, env]).toEqual((await shell.run(show, options)).json());
+    expect([folder, env.REMOVED, env.LATER]).toEqual([join(cwd, ".."), undefined, "1"]);
+  });
+
+  test("ends with the shell that waits for it, and the next has a new one", async () => {
+    const job = await session.shell.background(
+      node(`${ENDLESS}; console.log(\`parent \${process.ppid};\`)`),
+    );
+    const pid = await pidOf(job);
+    process.kill(Number((await job.expect(/parent (\d+);/)).groups[0]), "SIGKILL");
+    expect([(await job.wait()).success, isRunning(pid)]).toEqual([false, false]);
+    const next = await session.shell.background(node("console.log('ok')"));
+    expect((await next.wait()).text()).toBe("ok");
   });
 
   test("is stopped while a script runs, which goes on", async () => {

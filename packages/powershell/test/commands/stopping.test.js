@@ -1,7 +1,7 @@
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { SessionBrokenError, SessionScript } from "@shell-next/core";
+import { ProcessCommand, SessionBrokenError, SessionScript } from "@shell-next/core";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { needs } from "../../../../scripts/test/tools.js";
@@ -52,6 +52,59 @@ describe("a stop", needs("pwsh"), () => {
     expect(await handle.stop()).toMatchObject(SURVIVED);
     expect([isRunning(pid), existsSync(join(session.cwd, "half"))]).toEqual([false, false]);
   });
+
+  test("never lets the rest of a pipeline see its input end", async () => {
+    const consume = `process.stdin.once("data", () => console.error("ready")).on("end", () => require("fs").writeFileSync("final", ""))`;
+    const consumer = join(session.cwd, "consumer.cjs");
+    writeFileSync(consumer, consume);
+    for (const producer of [
+      callNode(`console.log(Array(9999).join()); ${ENDLESS}`),
+      "& { 'a'; Start-Sleep 600 }",
+    ]) {
+      const handle = session.submit(`${producer} | & '${process.execPath}' '${consumer}'`);
+      await handle.expect("ready", { stream: "stderr" });
+      expect(await handle.stop()).toMatchObject(SURVIVED);
+      expect(existsSync(join(session.cwd, "final"))).toBe(false);
+    }
+  });
+
+  test(
+    "lets a script's program take 3 seconds to shut down, by default",
+    needs("posix"),
+    async () => {
+      const { submit } = await open({ defaults: {} });
+      const slow =
+        "process.on(`SIGINT`, () => setTimeout(() => { console.log(`done`); process.exit() }, 3000))";
+      const handle = submit(callNode(`${slow}; ${ENDLESS}`));
+      await pidOf(handle);
+      const result = await handle.stop();
+      expect([result, result.lines()[1]]).toMatchObject([SURVIVED, "done"]);
+    },
+  );
+
+  test("sends one TERM to a program that ignores INT", needs("posix"), async () => {
+    const code =
+      "trap '' INT; trap 'echo TERM; told=1' TERM; echo ready; until [ $told ]; do sleep 0.1; done; sleep 1.5; :";
+    const handle = session.shell.submit(new ProcessCommand("sh", ["-c", code]), {
+      timeouts: { softStop: 2_400 },
+    });
+    await handle.expect("ready");
+    expect((await handle.stop()).lines()).toEqual(["ready", "TERM"]);
+  });
+
+  test.for(["TERM", "INT", "HUP", "QUIT"])(
+    "is not what a child's kill -%s 0 is to the session or its jobs",
+    needs("posix"),
+    async (signal) => {
+      const job = await session.shell.background(node(ENDLESS));
+      const pid = await pidOf(job);
+      const child = `trap 'kill -${signal} 0' EXIT; ulimit -c 0`;
+      await session.run(new ProcessCommand("sh", ["-c", child]));
+      expect(await session.text(`sh -c "${child}"; Start-Sleep -Milliseconds 50; 'on'`)).toBe("on");
+      expect(isRunning(pid)).toBe(true);
+      await job.stop();
+    },
+  );
 
   test("spares what earlier commands left running, which closing ends", async () => {
     const { shell, run, submit } = await open();

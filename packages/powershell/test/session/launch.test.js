@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -8,6 +8,7 @@ import { powershell } from "@shell-next/powershell";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { needs, tools } from "../../../../scripts/test/tools.js";
 import { bundleApp } from "../../../windows-job/test/support/bundle.js";
+import boot from "../../src/host/boot.ps1?raw";
 import { isRunning } from "../support/processes.js";
 import { folder, node, open } from "../support/session.js";
 
@@ -52,6 +53,13 @@ describe("starting", needs("pwsh"), () => {
     const cwd = join(folder(), "a\\b");
     mkdirSync(cwd);
     await expect(open({ cwd })).rejects.toThrow("backslash");
+  });
+
+  test("names a constrained language mode, as AppLocker enforces", () => {
+    const constrain = "$ExecutionContext.SessionState.LanguageMode = 'ConstrainedLanguage'";
+    const args = ["-NoProfile", "-Command", `${constrain}; Invoke-Expression $env:BOOT`];
+    const { status, stderr } = spawnSync(tools.pwsh, args, { env: { ...process.env, BOOT: boot } });
+    expect([status, String(stderr)]).toEqual([1, expect.stringContaining("AppLocker")]);
   });
 
   test("leaves no trace in the environment", async () => {

@@ -1,7 +1,7 @@
 import { mkdirSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
 import { SessionProtocolError, SessionStateError } from "@shell-next/core";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { needs } from "../../../../scripts/test/tools.js";
 import { converse } from "../../src/session/conversation.js";
 import { folder, node, open, shared } from "../support/session.js";
@@ -89,10 +89,32 @@ describe("the session's state", needs("pwsh"), () => {
     expect(await text(node("console.log('ok')"))).toBe("ok");
   });
 
-  test("the session breaks when it cannot return from a script's own folder", async () => {
-    const { cwd, run, text } = await open();
-    await text("mkdir gone; Set-Location gone");
-    const result = await run("Remove-Item gone", { cwd });
-    expect(result).toMatchObject({ outcome: "session_lost", sessionReusable: false });
+  test("option cwd returns to a folder that is gone, whenever it was deleted", async () => {
+    const { shell, cwd, text } = await open();
+    const gone = join(cwd, "gone [1]");
+    mkdirSync(gone);
+    await shell.chdir(gone);
+    await text("Remove-Item -LiteralPath 'gone [1]'", { cwd });
+    for (const isolated of [false, true]) expect(await text('"$PWD"', { cwd, isolated })).toBe(cwd);
+    expect([await shell.getCwd(), await text('"$PWD"')]).toEqual([gone, gone]);
+    await shell.chdir("..");
+    expect(await shell.getCwd()).toBe(cwd);
+  });
+
+  test("option cwd returns to a location outside the file system, and to its folder", async () => {
+    await session.text("Push-Location Env:");
+    await session.text("1", { cwd: ".." });
+    expect(await session.shell.getCwd()).toBe(session.cwd);
+    expect(await session.text("$PWD.Provider.Name; Pop-Location")).toBe("Environment");
+  });
+
+  test("option env can be the host's whole environment", async () => {
+    vi.stubEnv("PSModulePath", folder());
+    onTestFinished(() => vi.unstubAllEnvs());
+    const { text } = await open();
+    const code = "$env:CI; Split-Path -Leaf a/b; $env:PSModulePath";
+    const [ci, leaf, path] = (await text(code, { env: { ...process.env, CI: "1" } })).split("\n");
+    expect([ci, leaf, path]).toEqual(["1", "b", await text("$env:PSModulePath")]);
+    expect(await text("$env:PSModulePath", { env: { PSModulePath: "own" } })).toBe("own");
   });
 });

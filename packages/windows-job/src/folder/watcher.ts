@@ -21,7 +21,7 @@ const REMOVALS = 10;
 const FINISH_MS = 1000;
 
 /**
- * Words the watcher's work. It runs in the folder's parent, so only names that we chose appear.
+ * Builds the watcher's command line. It runs in the folder's parent, so only names that we chose appear.
  *
  * @param system - The system folder.
  * @param pipe - A pipe that ends when the host does.

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type OnReadOpts, Socket } from "node:net";
-import { toError } from "@shell-next/core/driver";
+import { toError } from "@shell-next/core/internal";
 import { type Win32, win32Error } from "../win32/api.js";
 import { ownerOnly } from "../win32/security.js";
 import { closeWithThread } from "../win32/thread-guard.js";

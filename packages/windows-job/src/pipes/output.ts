@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import { toError } from "@shell-next/core/driver";
+import { toError } from "@shell-next/core/internal";
 import type { OutputChannel, OutputSink } from "@shell-next/core/platform";
 import type { Win32 } from "../win32/api.js";
 import { NamedPipe, PIPE_BYTES } from "./named-pipe.js";

@@ -1,3 +1,4 @@
+import { phrase, plainError } from "@shell-next/core/internal";
 import type { Win32 } from "../win32/api.js";
 
 /** Class `SystemProcessInformation`, and the status for a buffer that is too small for it. */
@@ -29,7 +30,7 @@ export function listProcesses(win32: Win32, bytes: number = FIRST_LIST_BYTES): P
   const list = Buffer.alloc(bytes);
   const { value } = win32.attempt("NtQuerySystemInformation", SYSTEM_PROCESSES, list, bytes, 0);
   if (value === LENGTH_MISMATCH) return listProcesses(win32, bytes * 4);
-  if (value !== 0) throw new Error(`Windows would not list its processes: status ${value}`);
+  if (value !== 0) throw plainError(phrase`Windows would not list its processes: status ${value}`);
   const rows: ProcessRow[] = [];
   for (let at = 0, step = 1; step > 0; step = list.readUInt32LE(at), at += step) {
     rows.push({

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Containment, toError } from "@shell-next/core/driver";
+import type { Containment } from "@shell-next/core/driver";
+import { phrase, plainError, toError } from "@shell-next/core/internal";
 
 /** Milliseconds that killed processes get to go: under the default `forceStop` of five seconds. */
 const KILL_LIMIT_MS = 4000;
@@ -9,15 +10,15 @@ const CHECK_INTERVAL_MS = 2;
 /**
  * Kills until a check finds nothing left. Windows ends a process only after its pending I/O.
  *
- * @param strike - Kills what is running, and returns the ids that it found.
+ * @param killRound - Kills what is running, and returns the ids that it found.
  * @returns Whether they went. Never rejects.
  */
-export async function killAndCheck(strike: () => readonly number[]): Promise<Containment> {
+export async function killAndCheck(killRound: () => readonly number[]): Promise<Containment> {
   const deadline = performance.now() + KILL_LIMIT_MS;
   try {
-    for (let left = strike(); left.length > 0; left = strike()) {
+    for (let left = killRound(); left.length > 0; left = killRound()) {
       if (performance.now() > deadline) {
-        throw new Error(`still running after being killed: process ${left.join(", ")}`);
+        throw plainError(phrase`still running after being killed: process ${left.join(", ")}`);
       }
       await sleep(CHECK_INTERVAL_MS);
     }

@@ -1,12 +1,9 @@
 import type { Containment } from "@shell-next/core/driver";
+import { phrase, plainError } from "@shell-next/core/internal";
 import type { Win32 } from "../win32/api.js";
 import { findDescendants, listProcesses, type ProcessRow } from "./descendants.js";
 import { Job } from "./job.js";
 import { ProcessHandle } from "./process.js";
-
-/** Why containment is not claimed once a process has been found outside the job. */
-const ESCAPED: string =
-  "a process started outside the session's Job Object, as the children of Microsoft Store apps do, so others may have gone unseen";
 
 /** One interpreter's Job Object: which processes are in it, and which should have been. */
 export class Members {
@@ -36,7 +33,8 @@ export class Members {
   adopt(pid: number): void {
     this.job.killOnClose();
     const interpreter = ProcessHandle.open(this.#win32, pid);
-    if (!interpreter) throw new Error(`process ${pid} ended before it could join a Job Object`);
+    if (!interpreter)
+      throw plainError(phrase`process ${pid} ended before it could join a Job Object`);
     this.interpreters.push(interpreter);
     const refusal = this.job.assign(interpreter);
     if (refusal) throw refusal;
@@ -78,7 +76,10 @@ export class Members {
    */
   qualify(containment: Containment): Containment {
     if (!this.hasLeaked) return containment;
-    return { contained: false, errors: [...(containment.errors ?? []), new Error(ESCAPED)] };
+    const doubt = plainError(
+      phrase`a process started outside the session's Job Object, as the children of Microsoft Store apps do, so others may have gone unseen`,
+    );
+    return { contained: false, errors: [doubt].concat(containment.errors ?? []) };
   }
 
   /**

@@ -10,8 +10,8 @@ const PARENT_OFFSET = 40;
 /** UTF-16 units for an image's path. A longer one does not fit, and is not the console host's. */
 const PATH_UNITS = 260;
 
-/** The exit code of a process that we kill: 1, as with `taskkill /f` and Node's `kill`. */
-export const KILLED_CODE = 1;
+/** The exit code of a process that we kill: that of SIGKILL, which no program chooses for itself. */
+export const KILLED_CODE = 137;
 
 /** A hold on one process. While it lasts, Windows gives its id to no other. */
 export class ProcessHandle {

@@ -120,7 +120,7 @@ export class ProcessTree {
   #makeScope(): WindowsScope {
     const list = (): number[] => {
       this.#recapture();
-      return this.members.running(this.#survey(scope));
+      return this.members.running(this.#list(scope));
     };
     const freeze = (): number[] => {
       const pids = list();
@@ -168,7 +168,7 @@ export class ProcessTree {
    * @param scope - Whose processes to list. Without one, only the loose are listed.
    * @returns Their ids. Some may have just ended.
    */
-  #survey(scope?: WindowsScope): number[] {
+  #list(scope?: WindowsScope): number[] {
     const loose = new Set(this.members.job.pids());
     const owned: number[] = [];
     for (const { pid } of this.members.interpreters) loose.delete(pid);
@@ -191,7 +191,7 @@ export class ProcessTree {
    */
   #setApart(owner: WindowsScope, choose: (loose: number[]) => number[]): void {
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      const pids = choose(this.#survey());
+      const pids = choose(this.#list());
       if (pids.length === 0) return;
       for (const pid of pids) this.#branch(pid, owner);
     }

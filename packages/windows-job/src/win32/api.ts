@@ -1,4 +1,5 @@
 import { CapabilityError } from "@shell-next/core";
+import { phrase, plainError } from "@shell-next/core/internal";
 import type * as Ffi from "ffi-rs";
 import { oneThreadAtATime } from "./thread-lock.js";
 
@@ -155,7 +156,7 @@ export class Win32 {
  * @returns An error with `syscall` and `errno`, as Node's own have.
  */
 export function win32Error(syscall: Win32Function, reply: Win32Reply): Error {
-  const error = new Error(`${syscall} failed: ${reply.errnoMessage}`);
+  const error = plainError(phrase`${syscall} failed: ${reply.errnoMessage}`);
   return Object.assign(error, { syscall, errno: reply.errnoCode });
 }
 
@@ -171,12 +172,14 @@ let loaded: Win32 | undefined;
 export async function loadWin32(): Promise<Win32> {
   const system = `${process.platform} ${process.arch}`;
   if (!/^win32 (x|arm)64$/.test(system)) {
-    throw new CapabilityError(`the Windows platform needs 64-bit Node on Windows, not ${system}`);
+    throw new CapabilityError(
+      phrase`the Windows platform needs 64-bit Node on Windows, not ${system}`,
+    );
   }
   if (loaded) return loaded;
   const { default: ffi } = await import(/* @vite-ignore */ ADDON).catch((cause: unknown) => {
     throw new CapabilityError(
-      `${ADDON}, which calls Windows, did not load. A bundled app needs it installed beside the bundle: npm install ${ADDON}`,
+      phrase`${ADDON}, which calls Windows, did not load. A bundled app needs it installed beside the bundle: npm install ${ADDON}`,
       { cause },
     );
   });

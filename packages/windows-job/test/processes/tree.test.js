@@ -107,7 +107,7 @@ describe("the session's job", needs("windows"), () => {
     expect(await scope.isEmpty()).toBe(true);
     expect(await enclosure.terminate()).toEqual({ contained: true, forced: false });
     expect(argumentsOf("QueryInformationJobObject")).toEqual([]);
-    expect(argumentsOf("TerminateJobObject")).toEqual([[-1, 1]]);
+    expect(argumentsOf("TerminateJobObject")).toEqual([[-1, 137]]);
   });
 });
 

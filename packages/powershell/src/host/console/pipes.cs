@@ -5,10 +5,7 @@
 static class Marks
 {
     /// <summary>The session's unguessable text, which the driver looks for.</summary>
-    public static string Key { get; private set; }
-
-    /// <summary>Sets the key.</summary>
-    public static void Define(string key) => Key = key;
+    public static string Key;
 
     /// <summary>A byte that UTF-8 never uses, the key, and the stream's letter.</summary>
     public static byte[] For(char label) => [0xFF, .. Wire.Utf8.GetBytes(Key), (byte)label];
@@ -35,19 +32,16 @@ sealed class Pipes : IDisposable
     int position;
     bool closed;
 
-    /// <summary>Opens the pipes that the order names.</summary>
-    public Pipes(Order order, CancellationToken stop)
+    /// <summary>Opens the pipes that the request names. A terminal becomes this process's own only for a script.</summary>
+    public Pipes(RunRequest run, bool isScript, CancellationToken stop)
     {
         stopped = new(() => Task.Delay(Timeout.Infinite, stop));
-        terminal = order.Terminal;
+        terminal = run.Terminal;
         try
         {
-            // Only a copy runs a script in a terminal, and only that may take the terminal for its own.
-            input = order.Terminal
-                ? Posix.OpenTerminal(order.Stdin, order.Placement == "session")
-                : Open(order.Stdin, FileAccess.Read);
-            output = order.Terminal ? input : Open(order.Stdout, FileAccess.Write);
-            error = Open(order.Stderr, FileAccess.Write) ?? output;
+            input = run.Terminal ? Posix.OpenTerminal(run.Stdin, isScript) : Open(run.Stdin, FileAccess.Read);
+            output = run.Terminal ? input : Open(run.Stdout, FileAccess.Write);
+            error = Open(run.Stderr, FileAccess.Write) ?? output;
         }
         catch (IOException failure)
         {

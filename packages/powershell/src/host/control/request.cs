@@ -12,32 +12,26 @@ sealed class Request(string[] fields)
     public readonly CancellationTokenSource Stop = new();
 }
 
-/// <summary>The fields of a request to run something. An empty one stands for "none".</summary>
-sealed record Order(
-    string Placement, bool Terminal, string Mark, string Stdin, string Stdout, string Stderr, string Folder,
-    string[] Variables, string[] Words)
+/// <summary>The fields of a request to run something. An empty one stands for "none". The payload is a script
+/// and the programs that it may not call, or a program and its arguments.</summary>
+sealed record RunRequest(
+    string Mode, bool Terminal, string Mark, string Stdin, string Stdout, string Stderr, string Folder,
+    string[] Variables, string[] Payload)
 {
     /// <summary>Whether the session goes on while the command runs.</summary>
-    public bool Background => Placement == "background";
+    public bool Background => Mode == "background";
 
     /// <summary>Reads the fields.</summary>
-    public static Order Parse(string[] fields)
+    public static RunRequest Parse(string[] fields)
     {
         int words = 8 + int.Parse(fields[7]);
         return new(
             fields[0], fields[1] != "", fields[2], fields[3], fields[4], fields[5], fields[6],
             fields[8..words], fields[words..]);
     }
-
-    /// <summary>Words the fields again.</summary>
-    public string[] ToFields() =>
-    [
-        Placement, Terminal ? "terminal" : "", Mark, Stdin, Stdout, Stderr, Folder,
-        Variables.Length.ToString(), .. Variables, .. Words,
-    ];
 }
 
-/// <summary>Words the last reply to a command.</summary>
+/// <summary>Makes the last reply to a command.</summary>
 static class Status
 {
     /// <summary>For a command that was stopped before it had a status.</summary>

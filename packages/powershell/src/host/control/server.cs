@@ -12,14 +12,11 @@ public static class Server
     static Wire wire;
     static Session session;
 
-    /// <summary>Frames replies to the driver. It is empty in a copy, which replies in plain messages.</summary>
-    static string token;
-
     /// <summary>Serves until the driver closes its end, and then ends the process.</summary>
     public static void Run()
     {
         wire = StandardHandles.TakeControl();
-        if (!OperatingSystem.IsWindows()) Posix.RestoreBrokenPipe();
+        if (!OperatingSystem.IsWindows()) Posix.HandleSignals();
         var worker = new Thread(Work, StackBytes) { IsBackground = true };
         // Scripts that use COM expect the apartment that the console gives them.
         if (OperatingSystem.IsWindows()) worker.SetApartmentState(ApartmentState.STA);
@@ -35,17 +32,14 @@ public static class Server
     }
 
     /// <summary>Sends a reply that is not the request's last.</summary>
-    internal static void Tell(Request request, params string[] fields)
-    {
-        if (token == "") wire.Write([request.Id, .. fields]);
-        else wire.WriteText($"{token}[{request.Id}:{string.Join('\0', fields)}]{token}");
-    }
+    internal static void Tell(Request request, params string[] fields) =>
+        wire.WriteText($"{Marks.Key}[{request.Id}:{string.Join('\0', fields)}]{Marks.Key}");
 
     /// <summary>Sends the last reply, which `finish` waits for, on another thread for a background job.</summary>
-    internal static string[] Await(Request request, Order order, Process child, Func<string[]> finish)
+    internal static string[] Await(Request request, RunRequest run, Process child, Func<string[]> finish)
     {
-        if (order.Background || order.Terminal) Tell(request, "started", child.Id.ToString());
-        if (!order.Background) return finish();
+        if (run.Background || run.Terminal) Tell(request, "started", child.Id.ToString());
+        if (!run.Background) return finish();
         new Thread(() => Conclude(request, finish)) { IsBackground = true }.Start();
         return null;
     }
@@ -82,20 +76,27 @@ public static class Server
         switch (request.Verb)
         {
             case "script" or "process":
-                var order = Order.Parse(fields);
-                Posix.Mark(order.Mark);
-                if (request.Verb == "process") return ProcessRun.Run(session, request, order);
-                return order.Placement == "session"
-                    ? new ScriptRun(session, request, order).Run()
-                    : new CopyRun(session, request, order).Run();
+                var run = RunRequest.Parse(fields);
+                Posix.Mark(run.Mark);
+                return request.Verb == "process"
+                    ? ProcessRun.Run(session, request, run)
+                    : new ScriptRun(session, request, run).Run();
             case "open":
-                token = fields[0];
-                Marks.Define(fields[1]);
-                Variables.UndoLaunch(fields[2..]);
+                Marks.Key = fields[0];
+                Variables.Apply(fields[1..]);
                 session = new Session();
                 return ["ok", $"host-{PSVersionInfo.PSVersion}.dll", Environment.ProcessId.ToString()];
+            case "startTrialChild":
+                Windows.StartTrialChild();
+                break;
+            case "endTrialChild":
+                Windows.EndTrialChild();
+                break;
+            case "getDefinitions":
+                return ["ok", .. Snapshot.Capture(session)];
             case "restore":
-                Snapshot.Restore(session, fields[0]);
+                int definitions = 2 + int.Parse(fields[1]);
+                Snapshot.Restore(session, fields[0], fields[2..definitions], fields[definitions..]);
                 break;
             case "stop":
                 if (pending.TryGetValue(fields[0], out var target)) target.Stop.Cancel();

@@ -1,4 +1,4 @@
-/// <summary>Reads and writes messages: a count, then that many fields, each ended by a NUL.</summary>
+/// <summary>Reads requests, which are a count and then that many fields, each ended by a NUL, and writes replies.</summary>
 sealed class Wire(Stream input, Stream output)
 {
     /// <summary>UTF-8 with no byte order mark, the encoding of every channel.</summary>
@@ -18,9 +18,6 @@ sealed class Wire(Stream input, Stream output)
         }
         return fields;
     }
-
-    /// <summary>Sends one message.</summary>
-    public void Write(params string[] fields) => WriteText($"{fields.Length}\0{string.Join('\0', fields)}\0");
 
     /// <summary>Sends text as it is, in one piece.</summary>
     public void WriteText(string text)

@@ -7,12 +7,19 @@ static class Posix
     /// <summary>Linux's RLIMIT_LOCKS, and its O_RDWR | O_CLOEXEC and O_NOCTTY.</summary>
     const int FileLocks = 10, ReadWrite = 0x80002, NotControlling = 0x100;
 
-    /// <summary>
-    /// .NET ignores SIGPIPE, and programs would inherit that, so that `yes | head` complains. A handler
-    /// that does nothing protects this process just as well, and is not inherited.
-    /// </summary>
-    public static void RestoreBrokenPipe() =>
+    /// <summary>Held so that they are not collected, which would end them.</summary>
+    static PosixSignalRegistration[] registrations;
+
+    /// <summary>Sets how this process takes signals. Programs inherit none of it.</summary>
+    public static void HandleSignals()
+    {
+        // .NET ignores SIGPIPE, and programs would inherit that, so that `yes | head` complains. A handler
+        // that does nothing protects this process just as well.
         signal(BrokenPipe, NativeLibrary.GetExport(NativeLibrary.GetMainProgramHandle(), "getpid"));
+        // Programs share this process's group, so one that runs `kill 0` to end its own children reaches it too.
+        PosixSignal[] survived = [PosixSignal.SIGTERM, PosixSignal.SIGINT, PosixSignal.SIGHUP, PosixSignal.SIGQUIT];
+        registrations = Array.ConvertAll(survived, name => PosixSignalRegistration.Create(name, each => each.Cancel = true));
+    }
 
     /// <summary>Marks all that is started from now on, through a limit that Linux inherits but never applies.</summary>
     public static void Mark(string mark)
@@ -34,10 +41,10 @@ static class Posix
         throw new Refusal($"{name} was not found{(name.Contains('/') ? "" : " on PATH")}, or may not be run");
     }
 
-    /// <summary>Makes a program lead an OS session of its own, as it must to have a terminal.</summary>
-    public static ProcessStartInfo InOwnSession(ProcessStartInfo program, params string[] options) => new(
+    /// <summary>Makes a program lead an OS session of its own, whose terminal is its standard input.</summary>
+    public static ProcessStartInfo InOwnSession(ProcessStartInfo program) => new(
         Find("setsid", "/", "/usr/bin:/bin:" + Environment.GetEnvironmentVariable("PATH")),
-        [.. options, program.FileName, .. program.ArgumentList]);
+        ["-c", program.FileName, .. program.ArgumentList]);
 
     /// <summary>Opens a terminal, perhaps as this process's controlling one.</summary>
     public static FileStream OpenTerminal(string path, bool controlling)

@@ -1,8 +1,8 @@
 /// <summary>Runs one program. PowerShell's own argument passing and decoding are not involved.</summary>
 static class ProcessRun
 {
-    /// <summary>Starts it, and words its status or leaves that to a background thread.</summary>
-    public static string[] Run(Session session, Request request, Order order)
+    /// <summary>Starts it, and gives its status or leaves that to a background thread.</summary>
+    public static string[] Run(Session session, Request request, RunRequest run)
     {
         Process process;
         // A stop is confirmed only when the program has either started or never will.
@@ -11,19 +11,19 @@ static class ProcessRun
             lock (request)
             {
                 if (request.Stop.IsCancellationRequested) return Status.Stopped;
-                string folder = session.FindFolder(order.Folder);
-                using var variables = Variables.Override(order.Variables);
-                using var pipes = new Pipes(order, default);
-                var program = Plan(order.Words, folder);
-                process = Start(order.Terminal ? Posix.InOwnSession(program, "-c") : program, folder);
+                string folder = session.FindFolder(run.Folder);
+                using var variables = Variables.Override(run.Variables);
+                using var pipes = new Pipes(run, false, default);
+                var program = Plan(run.Payload, folder);
+                process = Start(run.Terminal ? Posix.InOwnSession(program) : program, folder);
             }
         }
-        if (order.Terminal) Posix.AwaitTerminal(process);
-        return Server.Await(request, order, process, () => Finish(process));
+        if (run.Terminal) Posix.AwaitTerminal(process);
+        return Server.Await(request, run, process, () => Finish(process));
     }
 
     /// <summary>Starts a program, which inherits the standard handles and the environment as they are now.</summary>
-    public static Process Start(ProcessStartInfo program, string folder)
+    static Process Start(ProcessStartInfo program, string folder)
     {
         program.WorkingDirectory = folder;
         try
@@ -38,7 +38,7 @@ static class ProcessRun
 
     // On Windows the words are a file and its command line, as the driver has planned them.
     static ProcessStartInfo Plan(string[] words, string folder) => OperatingSystem.IsWindows()
-        ? new(words[0], words[1])
+        ? Windows.AdjustModulePath(new(words[0], words[1]))
         : new(Posix.Find(words[0], folder, Environment.GetEnvironmentVariable("PATH")), words[1..]);
 
     static string[] Finish(Process process)

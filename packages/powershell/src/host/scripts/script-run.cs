@@ -1,32 +1,38 @@
 /// <summary>Runs one script at the top level of the session, as a console runs what is typed.</summary>
-sealed class ScriptRun(Session session, Request request, Order order)
+sealed class ScriptRun(Session session, Request request, RunRequest run)
 {
     /// <summary>The variable in which PowerShell leaves a program's exit code.</summary>
     const string LastExitCode = "global:LASTEXITCODE";
 
+    /// <summary>The code of a script that Ctrl-C stopped: 128 + SIGINT, as for a program.</summary>
+    const int Interrupted = 130;
+
     static readonly Command display = Pipelines.Cmdlet("Out-Default", typeof(Display));
     static readonly Command inputLines = Pipelines.Cmdlet("Read-StandardInput", typeof(InputLines));
 
-    /// <summary>Runs it, and words its status.</summary>
+    volatile bool interrupted;
+
+    /// <summary>Runs it, and gives its status.</summary>
     public string[] Run()
     {
-        using var variables = Variables.Override(order.Variables);
-        using var folder = session.Visit(order.Folder);
-        using var pipes = new Pipes(order, request.Stop.Token);
-        using var interruption = order.Terminal ? TakeKeys() : null;
-        using var guard = order.Words[1] == "" ? null : ProgramGuard.Raise(session, order.Words[1]);
+        using var variables = Variables.Override(run.Variables);
+        using var folder = session.Visit(run.Folder);
+        using var options = run.Mode == "guarded" ? Options.Preserve(session) : null;
+        using var pipes = new Pipes(run, true, request.Stop.Token);
+        using var interruption = run.Terminal ? TakeKeys() : null;
+        using var guard = run.Payload[1] == "" ? null : ProgramGuard.Raise(session, run.Payload[1]);
         // Setting Console.InputEncoding replaces the reader with one tied to that command's pipe.
         Console.SetIn(new PipeInput());
         session.Host.ExitCode = null;
         // Each exit code is a new object, which tells this command's from an equal, earlier one.
         object earlier = session.State.PSVariable.GetValue(LastExitCode);
-        ErrorRecord failure = Invoke(order.Words[0]);
+        ErrorRecord failure = Invoke(run.Payload[0]);
         ErrorRecord formatting = Display.Current?.Finish();
         failure ??= formatting;
         object latest = session.State.PSVariable.GetValue(LastExitCode);
         int? native = ReferenceEquals(earlier, latest) ? null : latest as int?;
         bool lastSuccess = Display.Current?.LastSuccess == true;
-        if (request.Stop.IsCancellationRequested) return Status.Stopped;
+        if (request.Stop.IsCancellationRequested) return interrupted ? Status.Of(Interrupted, false, null) : Status.Stopped;
         if (failure != null)
         {
             Show(failure);
@@ -41,6 +47,7 @@ sealed class ScriptRun(Session session, Request request, Order order)
         var interruption = PosixSignalRegistration.Create(PosixSignal.SIGINT, signal =>
         {
             signal.Cancel = true;
+            interrupted = true;
             request.Stop.Cancel();
         });
         Server.Tell(request, "started");
@@ -63,7 +70,7 @@ sealed class ScriptRun(Session session, Request request, Order order)
         Display.Current = null;
         try
         {
-            bool fed = order.Stdin != "" && ReadsInput(text);
+            bool fed = run.Stdin != "" && ReadsInput(text);
             Pipelines.Run(request.Stop.Token, fed ? [inputLines, script, display] : [script, display]);
             return null;
         }

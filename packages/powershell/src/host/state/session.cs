@@ -14,8 +14,8 @@ sealed class Session
     public readonly Runspace Runspace;
     public readonly SessionState State;
 
-    /// <summary>The variables, functions and aliases of a new session, which a copy need not be sent.</summary>
-    public readonly HashSet<string> Stock;
+    /// <summary>What a new session has, which a copy need not be sent.</summary>
+    public readonly Dictionary<string, string> Stock;
 
     // Its assembly is not among those that Add-Type compiles against.
     static readonly Lazy<Type> setLocation = new(() =>
@@ -40,6 +40,7 @@ sealed class Session
         lastSuccess = State.PSVariable.Get("?");
         // PowerShell would fall back to another folder without a word.
         if (Folder != Environment.CurrentDirectory) ChangeFolder(Environment.CurrentDirectory);
+        if (OperatingSystem.IsWindows()) State.InvokeCommand.PostCommandLookupAction += Windows.RefuseUncFolder;
         Stock = Snapshot.Describe(this);
     }
 
@@ -78,12 +79,32 @@ sealed class Session
         }
     }
 
+    /// <summary>Moves the session to a folder in which it has been, even if that has been deleted since.</summary>
+    public void ReturnToFolder(string folder)
+    {
+        if (Directory.Exists(folder))
+        {
+            ChangeFolder(folder);
+            return;
+        }
+        // PowerShell can stay in a deleted folder, but has no command to enter one.
+        string root = Path.GetPathRoot(folder);
+        ChangeFolder(root);
+        State.Drive.Current.CurrentLocation = folder[root.Length..];
+        State.PSVariable.Set("global:PWD", State.Path.CurrentLocation);
+    }
+
     /// <summary>Moves the session to a folder, unless it is empty, until the result is disposed.</summary>
     public IDisposable Visit(string path)
     {
         if (path == "") return null;
-        string home = State.Path.CurrentLocation.Path;
+        string folder = Folder, location = State.Path.CurrentLocation.Path;
         ChangeFolder(FindFolder(path));
-        return new Undo(() => SetLocation(home));
+        return new Undo(() =>
+        {
+            bool isFileSystem = location == folder;
+            ReturnToFolder(folder);
+            if (!isFileSystem && Directory.Exists(folder)) SetLocation(location);
+        });
     }
 }

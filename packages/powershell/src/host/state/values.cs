@@ -10,11 +10,17 @@ static class Values
     /// <summary>Gives the object inside PowerShell's wrapper.</summary>
     public static object Unwrap(object value) => value is PSObject wrapper ? wrapper.BaseObject : value;
 
-    /// <summary>Words a value.</summary>
-    public static string Write(object value) => PSSerializer.Serialize(value, IsData(value, NoneSeen()) ? DataDepth : ObjectDepth);
+    /// <summary>Serializes a value. A lazy sequence becomes null, as reading it would use it up, or never end.</summary>
+    public static string Write(object value) => IsLazy(Unwrap(value))
+        ? PSSerializer.Serialize(null)
+        : PSSerializer.Serialize(value, IsData(value, NoneSeen()) ? DataDepth : ObjectDepth);
 
     /// <summary>Reads a value back.</summary>
     public static object Read(string text) => Revive(PSSerializer.Deserialize(text), NoneSeen());
+
+    static bool IsLazy(object value) => value is IEnumerator
+        || (value is IEnumerable and not (string or ICollection or System.Xml.XmlNode)
+            && !value.GetType().GetProperties().Any(property => property.Name == "Count"));
 
     static HashSet<object> NoneSeen() => new(ReferenceEqualityComparer.Instance);
 

@@ -1,16 +1,6 @@
 /// <summary>The process's environment. A change is NAME=value, or NAME alone for a removal.</summary>
 static class Variables
 {
-    /// <summary>The variables that the process was launched with for its own sake, as changes.</summary>
-    public static string[] Launch { get; private set; }
-
-    /// <summary>Puts back what the launch displaced, and keeps the launch's values for starting copies.</summary>
-    public static void UndoLaunch(string[] originals)
-    {
-        Launch = Current(originals);
-        Apply(originals);
-    }
-
     /// <summary>Lists every variable.</summary>
     public static string[] All()
     {
@@ -20,7 +10,7 @@ static class Variables
     }
 
     /// <summary>Gives the changes that would bring the named variables back to what they are now.</summary>
-    public static string[] Current(string[] changes) => Array.ConvertAll(changes, change =>
+    static string[] Current(string[] changes) => Array.ConvertAll(changes, change =>
     {
         string name = change.Split('=', 2)[0];
         return Environment.GetEnvironmentVariable(name) is string value ? $"{name}={value}" : name;
@@ -29,7 +19,7 @@ static class Variables
     /// <summary>Makes changes that the user asked for: all of them exactly, or none.</summary>
     public static void Change(params string[] changes)
     {
-        if (Environment.Version.Major < 9 && changes.FirstOrDefault(IsEmpty) is string change)
+        if (Environment.Version.Major < 9 && changes.Except(Current(changes)).FirstOrDefault(IsEmpty) is string change)
         {
             throw new Refusal($"{change[..^1]} cannot be empty, as PowerShell before 7.5 would remove it");
         }
@@ -44,12 +34,21 @@ static class Variables
         return new Undo(() => Apply(before));
     }
 
+    /// <summary>Makes these the only variables.</summary>
+    public static void Replace(string[] wanted)
+    {
+        Apply(All().Except(wanted).Select(variable => variable.Split('=', 2)[0]));
+        Apply(wanted.Except(All()));
+    }
+
     /// <summary>Makes changes, as far as .NET can.</summary>
     public static void Apply(IEnumerable<string> changes)
     {
         foreach (string[] parts in changes.Select(change => change.Split('=', 2)))
         {
-            Environment.SetEnvironmentVariable(parts[0], parts.Length == 2 ? parts[1] : null);
+            // Before .NET 9, setting an empty variable to what it is would remove it.
+            string value = parts.Length == 2 ? parts[1] : null;
+            if (Environment.GetEnvironmentVariable(parts[0]) != value) Environment.SetEnvironmentVariable(parts[0], value);
         }
     }
 

@@ -1,37 +1,37 @@
 import type { CommandRequest } from "@shell-next/core/driver";
 import type { StreamPaths } from "@shell-next/native";
-import { wordChanges } from "../session/protocol.js";
+import { encodeChanges } from "../session/protocol.js";
 
 /**
- * Says where a command runs.
+ * Says how the host is to run a command.
  *
  * @param request - The command and its options.
- * @returns The host's word for that. Only the session's own process can never have a terminal.
+ * @returns Its name for that mode.
  */
-function placementOf(request: CommandRequest): string {
+function modeOf(request: CommandRequest): string {
   if (request.background) return "background";
-  return request.isolated || request.terminal ? "copy" : "session";
+  return request.guarded ? "guarded" : "";
 }
 
 /**
- * Words the request that runs a command.
+ * Encodes the request that runs a command.
  *
  * @param request - The command and its options.
  * @param mark - What its processes are to carry.
  * @param paths - Its pipes, or its terminal.
- * @param words - The script and whether batch files are barred, or the program and its arguments.
+ * @param words - The script and the programs that it may not call, or the program and its arguments.
  * @returns The fields.
  */
-export function wordOrder(
+export function encodeRequest(
   request: CommandRequest,
   mark: string,
   paths: StreamPaths,
   words: readonly string[],
 ): string[] {
-  const changes = wordChanges(request.env);
+  const changes = encodeChanges(request.env);
   return [
     request.command.kind,
-    placementOf(request),
+    modeOf(request),
     request.terminal ? "terminal" : "",
     mark,
     paths.stdin ?? "",

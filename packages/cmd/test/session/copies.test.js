@@ -1,17 +1,20 @@
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
 import { CommandStartupError, ProcessCommand } from "@shell-next/core";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { needs, windowsOnly } from "../../../../scripts/test/tools.js";
-import { CopyCommand } from "../../src/copies/copy-command.js";
-import { batch, isRunning, makeFolder, node, openShell, WINE_CRASH } from "../support/session.js";
+import { listDescendants } from "../../../windows-job/test/support/handles.js";
+import { breakCall } from "../../../windows-job/test/support/rig.js";
+import {
+  batch,
+  isRunning,
+  LEAVE_SERVER,
+  makeFolder,
+  node,
+  openShell,
+  WINE_CRASH,
+} from "../support/session.js";
 
-/** Sends the private folders of shells that start from now on to one place. */
-function useTemp(folder) {
-  vi.stubEnv("TEMP", folder);
-  onTestFinished(() => vi.unstubAllEnvs());
-  return folder;
-}
+/** Counts the shells that run. */
+const running = () => listDescendants().filter(({ name }) => name === "cmd.exe").length;
 
 describe("a copy of the shell", needs("windows"), () => {
   test("has the session's exact state, and the command's own options", async () => {
@@ -27,11 +30,11 @@ describe("a copy of the shell", needs("windows"), () => {
 
   test("gives a true ERRORLEVEL, takes input, and leaves nothing", async () => {
     const shell = await openShell();
-    const temp = useTemp(makeFolder());
+    const before = running();
     const copyInput = `"${process.execPath}" -e "process.stdin.pipe(process.stdout); process.exitCode = 3"`;
     const options = { isolated: true, input: "text" };
     const result = await shell.run(batch(copyInput, "goto :eof"), options);
-    expect([result.text(), result.status.code, readdirSync(temp)]).toEqual(["text", 3, []]);
+    expect([result.text(), result.status.code, running()]).toEqual(["text", 3, before]);
   });
 
   test("a program is isolated already", async () => {
@@ -49,19 +52,21 @@ describe("a copy of the shell", needs("windows"), () => {
     await expect(shell.background(batch("rem"), { cwd: "missing" })).rejects.toThrow(
       /not a folder/,
     );
-    useTemp(join(makeFolder(), "missing"));
+    await shell.ping();
+    breakCall("ReadProcessMemory");
     const result = await shell.run(batch("echo"), { isolated: true });
     expect(result.error).toBeInstanceOf(CommandStartupError);
-    expect(result.error.message).toMatch(/its own cmd.exe did not start/);
+    expect(result.error.message).toMatch(/a second shell did not start/);
+    vi.restoreAllMocks();
     await shell.ping();
   });
 
   async function giveUpAfter(limits) {
     const shell = await openShell();
-    const temp = useTemp(makeFolder());
+    const before = running();
     for (const prepare of limits) {
       const result = await shell.run(batch("rem"), { isolated: true, timeouts: { prepare } });
-      expect([result.sessionReusable, readdirSync(temp)]).toEqual([true, []]);
+      expect([result.sessionReusable, running()]).toEqual([true, before]);
     }
   }
 
@@ -71,6 +76,14 @@ describe("a copy of the shell", needs("windows"), () => {
     giveUpAfter(Array.from({ length: 40 }, (_, step) => step * 5)),
   );
 
+  test("what a job leaves running ends with it", async () => {
+    const shell = await openShell();
+    const job = await shell.background(node(LEAVE_SERVER));
+    const pid = Number((await job.expect("\n")).before);
+    await job.stop();
+    expect(isRunning(pid)).toBe(false);
+  });
+
   test("a job ends when its session breaks", async () => {
     const shell = await openShell();
     const job = await shell.background(node("console.log(process.pid); setInterval(Date, 1000)"));
@@ -78,23 +91,4 @@ describe("a copy of the shell", needs("windows"), () => {
     await shell.run(batch("exit 1"));
     expect([(await job.wait()).success, isRunning(pid)]).toEqual([false, false]);
   });
-});
-
-test("passes on backpressure, and reports a copy that could not be cleaned up", async () => {
-  const error = new Error("still running");
-  const inner = { prepare: () => {}, setPaused: vi.fn(), release: () => {} };
-  const copy = { driver: { createCommand: () => inner }, end: async () => ({ errors: [error] }) };
-  const command = new CopyCommand(async () => copy, {}, {});
-  await command.prepare();
-  command.setPaused(true);
-  expect(inner.setPaused).toHaveBeenCalledWith(true);
-  await expect(command.release()).rejects.toBe(error);
-});
-
-test("a copy that arrives after its command was given up is closed unused", async () => {
-  const copy = { driver: { createCommand: vi.fn() }, end: vi.fn() };
-  const command = new CopyCommand(async () => copy, {}, {});
-  const [prepared] = await Promise.allSettled([command.prepare(), command.release()]);
-  expect(prepared.status).toBe("rejected");
-  expect([copy.driver.createCommand.mock.calls, copy.end.mock.calls]).toEqual([[], [[]]]);
 });

@@ -1,5 +1,5 @@
-import { mkdir, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
 import type { Control } from "./control.js";
 import { provideHelper } from "./helpers.js";
 
@@ -32,7 +32,7 @@ function blockName(start: number, width: number): string {
  * @param text - The characters.
  * @returns A promise that resolves once the variable is set.
  */
-export async function spell(control: Control, folder: string, text: string): Promise<void> {
+export async function sendUnicode(control: Control, folder: string, text: string): Promise<void> {
   const blocks = new Map<number, number>();
   const references = Array.from(text, (character) => {
     const point = character.codePointAt(0) as number;
@@ -40,15 +40,14 @@ export async function spell(control: Control, folder: string, text: string): Pro
     blocks.set(point - place, width);
     return `%sn_.${(point - place).toString(16)}:~${place * width},${width}%`;
   });
-  const alphabet = join(folder, "alphabet");
-  await mkdir(alphabet);
-  for (const block of blocks) await writeFile(join(alphabet, blockName(...block)), "");
-  await control.run(await provideHelper(folder, "load-alphabet.cmd"));
+  const names = await mkdtemp(join(folder, "characters-"));
+  for (const block of blocks) await writeFile(join(names, blockName(...block)), "");
+  await control.run(`${await provideHelper(folder, "load-characters.cmd")} ${basename(names)}`);
   // From the end, so that a line has shrunk before the text so far makes it grow.
   for (let soFar = ""; references.length > 0; soFar = "%sn_text%") {
     const added = references.splice(-CHARACTERS_PER_LINE).join("");
     await control.echo("", `set "sn_text=${added}${soFar}"& `);
   }
-  await control.run(await provideHelper(folder, "unload-alphabet.cmd"));
-  await rm(alphabet, { recursive: true });
+  await control.run(`${await provideHelper(folder, "unload-characters.cmd")} ${basename(names)}`);
+  await rm(names, { recursive: true });
 }
