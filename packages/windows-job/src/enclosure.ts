@@ -189,8 +189,8 @@ export class WindowsEnclosure implements Enclosure {
   async terminate(): Promise<Containment & { readonly forced: boolean }> {
     const reports = await Promise.all(Array.from(this.#trees.values(), (tree) => tree.terminate()));
     const forced = reports.some((report) => report.forced);
-    if (reports.every((report) => report.contained)) return { contained: true, forced };
-    return { contained: false, forced, errors: reports.flatMap((report) => report.errors ?? []) };
+    const errors = reports.flatMap((report) => report.errors ?? []);
+    return errors.length === 0 ? { contained: true, forced } : { contained: false, forced, errors };
   }
 
   /**

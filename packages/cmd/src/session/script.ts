@@ -81,9 +81,9 @@ export class ScriptCommand extends CmdCommand {
     const { control } = this.shell;
     this.#inUse = true;
     const { code, returned } = await control.run(line);
-    this.#inUse = false;
     // It ended just as it was stopped. The shell is dying even so, and `lost` will report that.
     if (this.#killed) return new Promise(() => {});
+    this.#inUse = false;
     if (returned) return { status: { code } };
     const status = { code: code || SYNTAX_ERROR };
     // cmd never undoes an abandoned script's setlocal, so its options may still be in force.

@@ -34,7 +34,9 @@ test("one that left delayed expansion on keeps its code, and loses the session",
 test("a script that ends just as it is stopped is reported only with its shell's end", async () => {
   const { shell } = scriptedShell();
   const command = new ScriptCommand(shell, { command: new SessionScript("rem") });
+  const remove = vi.fn();
   shell.interpreter.abandon = vi.fn();
+  shell.interpreter.writeScript = async () => ({ path: "1.cmd", remove });
   shell.control.run = async () => {
     command.softStop();
     return { code: 0, returned: true };
@@ -43,6 +45,9 @@ test("a script that ends just as it is stopped is reported only with its shell's
   const executing = command.execute({ stdout: "OUT" });
   expect(await Promise.race([executing, sleep(20, "pending")])).toBe("pending");
   expect(shell.interpreter.abandon).toHaveBeenCalledOnce();
+  // Until then cmd may be reading the file.
+  await command.release();
+  expect(remove).not.toHaveBeenCalled();
 });
 
 test("a code page that cannot be set is an error", async () => {

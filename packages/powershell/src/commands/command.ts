@@ -192,6 +192,6 @@ export class PowerShellCommand implements DialectCommand {
     };
     const isEmpty = (): Promise<boolean> => scope().isEmpty();
     const containment = await escalate({ signal, isEmpty }, graceMs, () => this.#over);
-    return containment.contained ? (lastKill ?? containment) : containment;
+    return lastKill ?? containment;
   }
 }

@@ -108,6 +108,16 @@ describe("a guarded command", needs("pwsh"), () => {
   );
 });
 
+test("what a script's process writes later is late output", needs("pwsh", "posix"), async () => {
+  const { shell, cwd, run } = await open();
+  const late = "sh -c '(until [ -e gate ]; do sleep 0.05; done; echo late) &'";
+  expect((await run(late, { timeouts: { drain: 0 } })).text()).toBe("");
+  mkdirSync(join(cwd, "gate"));
+  await expect
+    .poll(() => JSON.stringify(shell.lateOutput()), { timeout: 30_000 })
+    .toContain("late");
+});
+
 describe("a signal", needs("pwsh", "posix"), () => {
   const session = shared();
   const code = `process.on("SIGUSR2", () => process.exit(6)); ${ENDLESS}`;

@@ -58,7 +58,10 @@ describe("starting", needs("pwsh"), () => {
   test("names a constrained language mode, as AppLocker enforces", () => {
     const constrain = "$ExecutionContext.SessionState.LanguageMode = 'ConstrainedLanguage'";
     const args = ["-NoProfile", "-Command", `${constrain}; Invoke-Expression $env:BOOT`];
-    const { status, stderr } = spawnSync(tools.pwsh, args, { env: { ...process.env, BOOT: boot } });
+    const { status, stderr } = spawnSync(tools.pwsh, args, {
+      env: { ...process.env, BOOT: boot },
+      windowsHide: true,
+    });
     expect([status, String(stderr)]).toEqual([1, expect.stringContaining("AppLocker")]);
   });
 

@@ -3,12 +3,17 @@ import { join } from "node:path";
 import { SessionProtocolError, SessionStateError } from "@shell-next/core";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { needs } from "../../../../scripts/test/tools.js";
+import { readExit } from "../../src/commands/status.js";
 import { converse } from "../../src/session/conversation.js";
 import { folder, node, open, shared } from "../support/session.js";
 
 test("a fault in the host is not passed off as a refusal", async () => {
   const conversation = converse({ request: async () => "failed\0out of memory" });
   await expect(conversation.ping()).rejects.toThrow(SessionProtocolError);
+});
+
+test("a fault in the host during a command loses the session", () => {
+  expect(readExit(["failed", "out of memory"]).sessionLost.message).toContain("out of memory");
 });
 
 describe("the session's state", needs("pwsh"), () => {

@@ -253,6 +253,17 @@ describe("a process that starts outside the job", needs("windows"), () => {
     expect(pids.filter(isRunning)).toEqual([]);
   });
 
+  test("is not what a member is that is newer than the job's list", async () => {
+    const { enclosure, child, ask } = await openInterpreter();
+    await ask("sleep 1");
+    const stale = intercept((name) =>
+      name === "QueryInformationJobObject" ? { value: 1 } : undefined,
+    );
+    enclosure.checkChildren(child.pid);
+    stale.restore();
+    expect((await enclosure.terminate()).contained).toBe(true);
+  });
+
   test("is remembered once it has ended", async () => {
     const { enclosure, child, pids } = await openLeaky("sleep 1");
     enclosure.checkChildren(child.pid);
