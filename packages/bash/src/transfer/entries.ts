@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { sep } from "node:path";
 
 /** The path of what is being copied, inside the hidden folder that receives it. */
@@ -60,7 +61,9 @@ export function totalSize(entries: readonly Entry[]): number {
  * @param path - The entry's path.
  * @returns The host's path, as bytes.
  */
-export function hostPath(root: string, path: string): Buffer {
+export function hostPath(root: string, path: string): string | Buffer {
   const below = path.slice(ROOT.length).replaceAll("/", sep);
-  return Buffer.concat([Buffer.from(root), Buffer.from(below, "latin1")]);
+  const bytes = Buffer.concat([Buffer.from(root), Buffer.from(below, "latin1")]);
+  // Some calls of Bun and Deno fail on a path of bytes, so it is text wherever it can be.
+  return isUtf8(bytes) ? bytes.toString() : bytes;
 }

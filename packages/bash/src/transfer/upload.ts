@@ -23,7 +23,9 @@ async function list(root: string, path: string, entries: Entry[]): Promise<void>
   const entry = { mode: stats.mode, size: stats.size, path, target: "" };
   if (stats.isFile()) entries.push({ ...entry, kind: "file" });
   else if (stats.isSymbolicLink()) {
-    entries.push({ ...entry, kind: "link", target: await readlink(source, "latin1") });
+    // Deno gives text, whatever encoding is asked for.
+    const target = Buffer.from(await readlink(source, "buffer")).toString("latin1");
+    entries.push({ ...entry, kind: "link", target });
   } else if (stats.isDirectory()) {
     entries.push({ ...entry, kind: "folder" });
     for (const name of await readdir(source, "latin1"))

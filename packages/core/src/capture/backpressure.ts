@@ -51,6 +51,15 @@ export class Backpressure {
   }
 
   /**
+   * Keeps a virtual clock from jumping over a sink's file operation. Bun does not report those.
+   *
+   * @returns What ends the wait, on such a clock.
+   */
+  holdClock(): Timer | undefined {
+    return this.#clock.hold?.();
+  }
+
+  /**
    * Takes note of a sink's backlog.
    *
    * @param sink - The sink.

@@ -130,9 +130,11 @@ export class FileSink implements Sink {
    * @returns When it is done or has failed.
    */
   #enqueue(operation: () => Promise<void>): Promise<void> {
+    const hold = this.#backpressure.holdClock();
     this.#operations = this.#operations
       .then(() => inFileSlot(operation))
-      .catch((thrown) => this.#fail(toError(thrown)));
+      .catch((thrown) => this.#fail(toError(thrown)))
+      .finally(() => hold?.cancel());
     return this.#operations;
   }
 

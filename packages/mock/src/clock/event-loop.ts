@@ -1,6 +1,7 @@
 /// <reference lib="es2024.sharedmemory" />
 // Fake timers replace every timer function, setImmediate and nextTick included. They leave message
 // ports and atomics alone, so these are the mock's only ways to let the real event loop turn.
+import { setImmediate } from "node:timers";
 import { MessageChannel } from "node:worker_threads";
 import type { Timer } from "@shell-next/core/internal";
 
@@ -36,8 +37,12 @@ function hold(change: number): MessageChannel {
  * @param callback - What to call.
  */
 export function afterPromises(callback: () => void): void {
-  waiting.push(callback);
-  hold(1).port2.postMessage(null);
+  // Deno delivers messages between promise reactions. Its fake timers leave this module's alone.
+  if (process.versions.deno) setImmediate(callback);
+  else {
+    waiting.push(callback);
+    hold(1).port2.postMessage(null);
+  }
 }
 
 /**

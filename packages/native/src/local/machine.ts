@@ -88,6 +88,8 @@ async function furnish(folder: string, watcher: Watcher): Promise<MachineConnect
     ...launcher,
     folder,
     processes,
+    // Where no socket could be tried, as in Bun, only the system's name is left to go by.
+    hidesInputEnd: fifoEvents === "data" || process.platform === "darwin",
     async spawn(request) {
       const child = await launcher.spawn(request);
       interpreters.add(child);
@@ -133,5 +135,12 @@ async function connect(markPrefix: string): Promise<MachineConnection> {
   }
 }
 
-/** The computer that the host itself runs on. */
-export const localMachine: Machine = Object.freeze({ name: "local", connect });
+/**
+ * The computer that the host itself runs on. Deno cannot close the descriptors of a new terminal, and
+ * to try would leak them, so this one limit goes by the runtime's name.
+ */
+export const localMachine: Machine = Object.freeze({
+  name: "local",
+  capabilities: { terminalMode: !process.versions.deno },
+  connect,
+});

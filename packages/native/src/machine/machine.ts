@@ -48,6 +48,11 @@ export interface MachineConnection extends Launcher {
   /** The absolute path of a new folder that only this user can enter. */
   readonly folder: string;
   readonly processes: ProcessTable;
+  /**
+   * Whether a program that waits for events, as Node and Go do on macOS, would never see the end of
+   * an input channel. It must then read through a relay and an ordinary pipe.
+   */
+  readonly hidesInputEnd?: boolean;
   /** Gives a file a second name. */
   linkFile(path: string, newPath: string): Awaitable<void>;
   /** Opens the request and reply pipes of one interpreter. */

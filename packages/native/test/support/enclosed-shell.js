@@ -12,9 +12,9 @@ export const runs = async (pid) => isRunning(pid);
  * Opens an enclosure with Bash as its interpreter. `ask` sends a line of code, and resolves to the
  * next line printed, as a number. Whatever is left is killed when the test ends.
  */
-export async function openShell({ table } = {}) {
+export async function openShell({ table, machine = localMachine } = {}) {
   const connect = async (prefix) => {
-    const connection = await localMachine.connect(prefix);
+    const connection = await machine.connect(prefix);
     return { ...connection, processes: table ?? connection.processes };
   };
   return startShell(await PosixEnclosure.open({ connect }), true);

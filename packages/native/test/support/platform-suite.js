@@ -157,7 +157,7 @@ function describeScopes({ openInterpreter }) {
   });
 }
 
-function describeOutput({ openEnclosure }) {
+export function describeOutput({ openEnclosure }) {
   const openOutput = async () => collect((await openEnclosure()).enclosure);
   const ended = (end) => eventually(() => expect(end.mock.calls).toEqual([[undefined]]));
 
@@ -253,7 +253,7 @@ function describeOutput({ openEnclosure }) {
   });
 }
 
-function describeInput({ openEnclosure }) {
+export function describeInput({ openEnclosure }) {
   test("carries any writes exactly, whenever its reader comes", async () => {
     const { enclosure } = await openEnclosure();
     const sizes = fc.array(fc.constantFrom(0, 1, 999, 32_768, 65_535, 65_536, 65_537, 200_000));

@@ -32,7 +32,7 @@ export interface ReadEnd {
   setListening(listening: boolean): void;
   /** Delivers what the pipe holds, and says whether it reached EOF, which is not reported. */
   drain(): boolean;
-  /** Closes the descriptor. Called once. */
+  /** Closes the descriptor. It may be called again. */
   close(): void;
 }
 
@@ -144,6 +144,7 @@ export class FifoEnds {
       },
       drain: () => drain(descriptor, take),
       close() {
+        if (!isOpen) return;
         isOpen = isListening = false;
         poller?.delete(poll);
         if (socket) socket.destroy();

@@ -28,7 +28,6 @@ export class FifoReader {
   /** The sink of a command whose writers outlived it. The FIFO is never lent again. */
   #released: OutputSink | undefined;
   #paused = false;
-  #isClosed = false;
   /** Whether its command is over, so that it wants EOF and takes no keeper. */
   #finished = false;
 
@@ -105,8 +104,6 @@ export class FifoReader {
    * @param error - Why, unless it is at EOF.
    */
   close(error?: Error): void {
-    if (this.#isClosed) return;
-    this.#isClosed = true;
     this.#dropKeeper();
     this.#pipe.close();
     this.#owner.forget(this);

@@ -1,6 +1,6 @@
-import { closeSync, openSync } from "node:fs";
+import { closeSync, openSync, readSync } from "node:fs";
 import type { InputChannel } from "@shell-next/core/platform";
-import { WRITE_END } from "./descriptor.js";
+import { READ_END, WRITE_END } from "./descriptor.js";
 import { ATOMIC_BYTES, type WriteEnd } from "./ends.js";
 
 /** Bytes written between turns of the event loop, which a fast reader would otherwise starve. */
@@ -37,6 +37,25 @@ function knock(path: string): string | undefined {
   return typeof opened === "number" ? void closeSync(opened) : opened;
 }
 
+/**
+ * Checks that nothing is left in a FIFO. Linux and macOS drop unread bytes with the last reader, but
+ * gVisor keeps them, and the next command would read them.
+ *
+ * @param path - A FIFO that nobody has open.
+ * @returns Whether it is known to be empty.
+ */
+function isEmpty(path: string): boolean {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, READ_END);
+    return readSync(descriptor, Buffer.alloc(1)) === 0;
+  } catch {
+    return false;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
 /** The writing end of one FIFO. A reading end, the keeper, saves input for a reader that comes late. */
 export class FifoWriter implements InputChannel {
   readonly path: string;
@@ -54,7 +73,7 @@ export class FifoWriter implements InputChannel {
    * @param path - The FIFO.
    * @param keeper - Its reading end.
    * @param pipe - Its writing end.
-   * @param onRelease - Told whether every reader had gone.
+   * @param onRelease - Told whether the FIFO may be lent again.
    */
   constructor(
     path: string,
@@ -117,7 +136,7 @@ export class FifoWriter implements InputChannel {
     setImmediate(knockAgain);
   }
 
-  /** Closes both ends. With the last reader gone, the system drops whatever was not read. */
+  /** Closes both ends. */
   release(): void {
     if (this.#released) return;
     this.#released = true;
@@ -125,7 +144,7 @@ export class FifoWriter implements InputChannel {
     this.#pipe.close();
     this.#dropSpare();
     closeSync(this.#keeper);
-    this.#onRelease(knock(this.path) === "ENXIO");
+    this.#onRelease(knock(this.path) === "ENXIO" && isEmpty(this.path));
   }
 
   /** Frees the descriptor that was held for knocking. */

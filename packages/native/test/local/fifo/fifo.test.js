@@ -174,6 +174,26 @@ describe("a FIFO's reader", needs("posix"), () => {
 });
 
 describe("a FIFO's writer", needs("posix"), () => {
+  test.each([
+    ["still holds bytes", () => vi.mocked(readSync).mockReturnValueOnce(1)],
+    [
+      "cannot be checked",
+      () =>
+        vi
+          .mocked(openSync)
+          .mockImplementationOnce(realOpen)
+          .mockImplementationOnce(() => {
+            throw exhausted;
+          }),
+    ],
+  ])("does not lend a FIFO again that %s", async (_, prepare) => {
+    const { enclosure } = await openEnclosure();
+    const first = await enclosure.openInput();
+    prepare();
+    first.release();
+    expect((await enclosure.openInput()).path).not.toBe(first.path);
+  });
+
   test("lets in a reader that comes long after the end", async () => {
     const input = await (await openEnclosure()).enclosure.openInput();
     await input.write(Buffer.from("kept"));
