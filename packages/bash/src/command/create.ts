@@ -2,6 +2,7 @@ import type { CommandObserver, CommandRequest } from "@shell-next/core/driver";
 import type { DialectCommand } from "@shell-next/native";
 import type { BashSession } from "../session/session.js";
 import { ElevatedCommand } from "../sudo/elevated-command.js";
+import { withCleanScript } from "../syntax/saved-text.js";
 import { placeCommand } from "./placement.js";
 
 /**
@@ -17,7 +18,8 @@ export function createCommand(
   request: CommandRequest,
   observer: CommandObserver,
 ): DialectCommand {
-  return request.elevation
-    ? new ElevatedCommand(session, request, observer)
-    : placeCommand(session, request, observer);
+  const clean = withCleanScript(request);
+  return clean.elevation
+    ? new ElevatedCommand(session, clean, observer)
+    : placeCommand(session, clean, observer);
 }

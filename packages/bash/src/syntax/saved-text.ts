@@ -1,4 +1,5 @@
-import type { SessionScript } from "@shell-next/core";
+import { SessionScript } from "@shell-next/core";
+import type { CommandRequest } from "@shell-next/core/driver";
 import { originOf } from "@shell-next/core/internal";
 
 /** A line break, or a stretch of code that hides a quote or a line break from the search for one. */
@@ -29,4 +30,17 @@ export function codeOf(script: SessionScript): string {
   const code = hasMark ? text.slice(1) : text;
   const isWindowsFile = !/(?<!\r)\n/.test(code) && (hasMark || hasUnquotedCrlf(code));
   return isWindowsFile ? code.replaceAll("\r\n", "\n") : code;
+}
+
+/**
+ * Applies `codeOf` to a request. The result still shows the command as the user gave it.
+ *
+ * @param request - Any request.
+ * @returns The same request, or a copy with the clean script.
+ */
+export function withCleanScript(request: CommandRequest): CommandRequest {
+  const { command } = request;
+  if (command.kind !== "script") return request;
+  const code = codeOf(command);
+  return code === command.text ? request : { ...request, command: new SessionScript(code) };
 }

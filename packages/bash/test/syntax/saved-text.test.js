@@ -2,12 +2,10 @@ import { script } from "@shell-next/bash";
 import { SessionScript } from "@shell-next/core";
 import { expect, test } from "vitest";
 import { codeOf } from "../../src/syntax/saved-text.js";
-
-const CLEAN = `#!/bin/bash\n# it's a comment\nfor x in "a" 'b'; do\n  echo \\\n    "$x"\ndone\ncat <<E\nc\nE\n`;
-const crlf = (text) => text.replaceAll("\n", "\r\n");
+import { CLEAN, crlf, savedOnWindows } from "./support/saved-file.js";
 
 test.each([
-  [`\ufeff${crlf(CLEAN)}`, CLEAN],
+  [savedOnWindows(CLEAN), CLEAN],
   [`\ufeff${CLEAN}`, CLEAN],
   [crlf(CLEAN), CLEAN],
   [crlf(CLEAN.trim()), CLEAN.trim()],

@@ -1,6 +1,6 @@
 // One command, against every peer. Each library has its default settings unless a comment says why not.
 import { execFile } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { execa } from "execa";
 import { PowerShell } from "node-powershell";
@@ -11,6 +11,7 @@ import { saysHi } from "../harness/contenders.js";
 import { BASH, POWERSHELL, PWSH } from "../harness/dialects.js";
 import { openFloor } from "../harness/floor.js";
 import { faster, MIB, within } from "../harness/targets.js";
+import { stateFile } from "../harness/used-session.js";
 
 const execFileAsync = promisify(execFile);
 
@@ -95,6 +96,18 @@ async function runOverrides({ open, compare }) {
   return { figures, targets: [within(1.6, both, plain, "at most 1.6× the time with neither")] };
 }
 
+async function runGuarded({ open, compare }) {
+  const shell = await open(BASH);
+  writeFileSync("state.bash", stateFile());
+  // Without --norc, Bash takes the socket on its stdin for an SSH login, and reads ~/.bashrc.
+  const args = ["--norc", "-c", "source ./state.bash; echo hi"];
+  const figures = await compare([
+    saysHi("shell-next", shell, BASH.hello, { guarded: true }),
+    ...sayingHi({ "a new Bash that sources the state": () => execFileAsync("bash", args) }),
+  ]);
+  return { figures, targets: [faster(5, ...figures)] };
+}
+
 async function runPowerShell({ open, own, compare }) {
   const { text } = POWERSHELL.hello;
   const loop = "while ($l = [Console]::In.ReadLine()) { [Console]::Out.WriteLine((iex $l)) }";
@@ -118,6 +131,7 @@ async function runPowerShell({ open, own, compare }) {
 export const rows = [
   { id: "script", title: "Script `echo hi`", run: runScript, charted: true },
   { id: "overrides", title: "`echo hi` with `cwd` and `env`", run: runOverrides },
+  { id: "guarded", title: "`echo hi`, guarded", run: runGuarded },
   { id: "program", title: "Program `/bin/echo hi`", run: runProgram, charted: true },
   {
     id: "large-host",
