@@ -17,10 +17,10 @@ import { phrase } from "@shell-next/core/internal";
 import type { CommandQuery } from "../matching/query.js";
 import { Bindings } from "../placeholders/bindings.js";
 import { type Coroutine, startCoroutine } from "../playback/coroutine.js";
-import { playLateOutput } from "../playback/late-output.js";
+import { playLateOutput, replayLateOutput } from "../playback/late-output.js";
 import { type ShellExit, StepPlayer, toCrlf } from "../playback/step-player.js";
 import { hintsOf } from "../recording/hints.js";
-import type { MockBehavior } from "../scenario/expectation.js";
+import type { ChosenBehavior } from "../scenario/scenario-state.js";
 import { authenticate } from "./authentication.js";
 import type { MockShell } from "./mock-shell.js";
 import { exitCodeOnSignal, INTERRUPTED } from "./signals.js";
@@ -35,7 +35,7 @@ export class MockCommand implements DriverCommand {
   readonly #observer: CommandObserver;
   readonly #player: StepPlayer;
   readonly #query: CommandQuery;
-  #behavior: MockBehavior & { needsInput?: true } = {};
+  #behavior: ChosenBehavior = {};
   #coroutine: Timer | undefined;
   #resolve: ((exit: CommandExit) => void) | undefined;
   #stopping = false;
@@ -195,8 +195,9 @@ export class MockCommand implements DriverCommand {
 
   /** Drops whatever is left of the command itself, and starts its late output. */
   release(): void {
-    const { afterExit } = this.#behavior;
+    const { afterExit, late } = this.#behavior;
     this.#halt();
+    if (late) replayLateOutput(this.#query, this.#request, this.#observer, late);
     if (afterExit)
       playLateOutput(this.#shell, this.#request, this.#observer, afterExit, this.#query.bindings);
   }

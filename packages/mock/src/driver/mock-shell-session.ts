@@ -44,7 +44,10 @@ export class MockShellSession extends ManagedSession {
       open: async (context) =>
         new MockDriver(new MockShell(state, session, config.backend, context), context),
       checkState: (saved) => readCheckpoint(saved) ?? config.backend.checkState?.(saved),
-      record: (call) => state.record(session.number, call),
+      record: (call) => {
+        state.record(session.number, call);
+        if (call.type === "lateOutput") for (const deliver of session.lateListeners) deliver();
+      },
     });
     this.#state = state;
   }

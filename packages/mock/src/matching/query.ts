@@ -9,6 +9,8 @@ export interface SessionProgress {
   /** The recorded pool that it belongs to, if any. */
   readonly pool: number | undefined;
   readonly bindings: Bindings;
+  /** What to call just before `shell.lateOutput` takes what has come. */
+  readonly lateListeners: Set<() => void>;
   /** In a pool: the `order` of the recorded call that it replayed last. */
   last?: number | undefined;
 }

@@ -8,6 +8,20 @@ import { PIPE_BYTES } from "./input-pipe.js";
 /** The part of an observer that hears of output. */
 export type OutputObserver = Pick<CommandObserver, "output" | "ended">;
 
+/**
+ * Finds where a stream's data goes.
+ *
+ * @param streams - The request's streams.
+ * @param stream - The stream that the command writes to.
+ * @returns The same, or the one stream of a terminal or of `mergeStderr`.
+ */
+export function routeStream(
+  streams: readonly StreamName[],
+  stream: StreamName | undefined,
+): StreamName {
+  return streams.find((name) => name === stream) ?? (streams[0] as StreamName);
+}
+
 /** A command's output, routed to the streams that were asked for. */
 export class OutputWriter {
   readonly #observer: OutputObserver;
@@ -47,7 +61,7 @@ export class OutputWriter {
         yield this.#turn;
       }
       this.#observer.output(
-        this.#route(stream),
+        routeStream(this.#streams, stream),
         bytes.subarray(at, at + PIPE_BYTES),
         logicalStream,
       );
@@ -71,10 +85,10 @@ export class OutputWriter {
    * @param fault - What goes wrong with it.
    */
   injectFault(stream: StreamName | undefined, fault: "truncated" | "failed" | "held"): void {
-    this.#faults.set(this.#route(stream), fault);
+    this.#faults.set(routeStream(this.#streams, stream), fault);
     if (fault === "failed")
       this.#observer.ended(
-        this.#route(stream),
+        routeStream(this.#streams, stream),
         fault,
         plainError(phrase`the scenario made the read fail`),
       );
@@ -86,15 +100,5 @@ export class OutputWriter {
       const fault = this.#faults.get(stream) ?? "eof";
       if (fault === "eof" || fault === "truncated") this.#observer.ended(stream, fault);
     }
-  }
-
-  /**
-   * Finds where a stream's data goes.
-   *
-   * @param stream - The stream that the command writes to.
-   * @returns The same, or the one stream of a terminal or of `mergeStderr`.
-   */
-  #route(stream: StreamName | undefined): StreamName {
-    return this.#streams.find((name) => name === stream) ?? (this.#streams[0] as StreamName);
   }
 }

@@ -5,7 +5,7 @@ import { wordsOf } from "../matching/match.js";
 import type { Secrets } from "../scenario/secrets.js";
 import { type Hints, hintsOf } from "./hints.js";
 import type { Rewriter } from "./rewriter.js";
-import { chunksOn, type LogEvent, rewriteChunks, toSteps } from "./transcript.js";
+import { type Chunk, chunksOn, type LogEvent, rewriteChunks, toSteps } from "./transcript.js";
 
 /** Milliseconds to which pauses are rounded down: under it lies noise, and over it, deadlines. */
 const PAUSE_STEP_MS: number = 50;
@@ -15,6 +15,8 @@ export class CommandLog {
   /** Its place among the calls of all sessions. */
   readonly order: number;
   readonly hints: Hints;
+  /** Whether the frontend has let go of the command. */
+  released = false;
   /** How many passwords were asked for. */
   prompts = 0;
   /** Why `detach` was declined. */
@@ -27,8 +29,7 @@ export class CommandLog {
   #exit: CommandExit | undefined;
   /** How many events came before it was asked to stop. */
   #stoppedAt: number | undefined;
-  /** How many events came before the frontend let go of it. The rest is late output. */
-  #releasedAt: number | undefined;
+  readonly #late: (Chunk & { readonly read: number })[] = [];
   #lastEventAt = performance.now();
 
   /**
@@ -45,13 +46,10 @@ export class CommandLog {
 
   /** Its words, and all that it read and wrote. */
   get texts(): string[] {
-    const data = this.#events.flatMap((event) => ("bytes" in event ? [event.bytes] : []));
+    const data = [...this.#events, ...this.#late].flatMap((event) =>
+      "bytes" in event ? [event.bytes] : [],
+    );
     return [...wordsOf(this.#request.command), ...data];
-  }
-
-  /** Whether the frontend has let go of the command. */
-  get released(): boolean {
-    return this.#releasedAt !== undefined;
   }
 
   /** Starts measuring a pause from now. */
@@ -68,7 +66,7 @@ export class CommandLog {
    */
   output(channel: StreamName, bytes: string, label: string | undefined): void {
     this.#pause();
-    const last = this.#events.length === this.#releasedAt ? undefined : this.#events.at(-1);
+    const last = this.#events.at(-1);
     if (last && "channel" in last && last.channel === channel && last.label === label)
       last.bytes += bytes;
     else this.#events.push({ channel, label, bytes });
@@ -121,10 +119,17 @@ export class CommandLog {
     this.#exit = exit;
   }
 
-  /** Logs that the frontend has let go of it. */
-  release(): void {
-    this.#releasedAt = this.#events.length;
-    this.begin();
+  /**
+   * Logs output that came after its end.
+   *
+   * @param channel - The stream.
+   * @param bytes - The bytes, as Latin-1.
+   * @param read - Which call of `shell.lateOutput` since then will get them.
+   */
+  lateOutput(channel: StreamName, bytes: string, read: number): void {
+    const last = this.#late.at(-1);
+    if (last?.channel === channel && last.read === read) last.bytes += bytes;
+    else this.#late.push({ channel, bytes, read });
   }
 
   /**
@@ -160,8 +165,10 @@ export class CommandLog {
     const templates = words.map(rewriter.text);
     const [failure] =
       Object.entries(PRIVILEGE_FAILURES).find(([, kind]) => startupError instanceof kind) ?? [];
-    rewriteChunks(this.#events, rewriter);
-    const late = toSteps(this.#events.slice(this.#releasedAt ?? Infinity));
+    rewriteChunks([...this.#events, ...this.#late], rewriter);
+    const late = this.#late.flatMap((chunk) =>
+      toSteps([chunk]).map((step) => ({ read: chunk.read, ...step })),
+    );
     if (status.terminatingError) status.terminatingError = rewriter.text(status.terminatingError);
     return {
       ...(command.kind === "script" ? { script: templates[0] } : { process: templates }),
@@ -175,7 +182,7 @@ export class CommandLog {
       // Unless told otherwise, the mock runs a script with a terminal in a copy of the state.
       stateKept: stateKept ?? (terminal && true),
       detachFailure: this.detachFailure && rewriter.text(this.detachFailure),
-      afterExit: late.length > 0 ? late : undefined,
+      late: late.length > 0 ? late : undefined,
     };
   }
 
@@ -187,11 +194,10 @@ export class CommandLog {
    */
   #outcomeFields(code: number | null): object {
     const { sessionLost, containment, forced = this.forced !== undefined } = this.#exit ?? {};
-    const events = this.#events.slice(0, this.#releasedAt);
     const held = this.#request.streams.filter((stream) => !this.#ends.has(stream));
     const steps = [
       ...held.map((stream) => faultStep(stream, "held")),
-      ...toSteps(events.slice(0, this.#stoppedAt)),
+      ...toSteps(this.#events.slice(0, this.#stoppedAt)),
     ];
     if (this.#stoppedAt === undefined) {
       // With no exit, it was still running when the app failed.
@@ -199,7 +205,7 @@ export class CommandLog {
       const lost = { loseSession: true, evenIfGuarded: this.#request.guarded || undefined };
       return { steps: sessionLost ? [...steps, lost] : steps, code };
     }
-    const after = toSteps(events.slice(this.#stoppedAt));
+    const after = toSteps(this.#events.slice(this.#stoppedAt));
     // Before force, a pause could outlast the grace period and lose the output that follows it.
     const onStop = {
       steps: forced ? [...after.filter((step) => !("advance" in step)), { hang: true }] : after,
@@ -210,12 +216,12 @@ export class CommandLog {
     return { steps: [...steps, { hang: true }], onStop };
   }
 
-  /** Logs the time that the command has just spent in silence, unless that was while it drained. */
+  /** Logs the time that the command has just spent in silence, unless it has exited. */
   #pause(): void {
     const now = performance.now();
     const advance = Math.floor((now - this.#lastEventAt) / PAUSE_STEP_MS) * PAUSE_STEP_MS;
     this.#lastEventAt = now;
-    if (advance > 0 && (!this.#exit || this.released)) this.#events.push({ step: { advance } });
+    if (advance > 0 && !this.#exit) this.#events.push({ step: { advance } });
   }
 }
 

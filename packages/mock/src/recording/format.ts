@@ -1,4 +1,4 @@
-import type { MockBehavior, RecordedCall } from "../scenario/expectation.js";
+import type { MockBehavior, RecordedCall, RecordedLateOutput } from "../scenario/expectation.js";
 
 /** The version that is written. It adds placeholders, pools and some steps to version 1, which is still read. */
 export const FORMAT_VERSION: number = 2;
@@ -37,6 +37,7 @@ export interface RecordedCommand extends MockBehavior, RecordedCall {
   readonly script?: string;
   /** Whether `***` in those stands for any text. */
   readonly wildcards?: boolean;
+  readonly late?: readonly RecordedLateOutput[];
 }
 
 /** One session's commands and replies, each in order. */

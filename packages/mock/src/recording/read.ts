@@ -11,8 +11,13 @@ import {
   oneOf,
   refuse,
 } from "@shell-next/core/internal";
-import { behaviorChecks, checkCount, checkString } from "../scenario/checks.js";
-import type { MockData, RecordedCall, StoredExpectation } from "../scenario/expectation.js";
+import { behaviorChecks, checkCount, checkStream, checkString } from "../scenario/checks.js";
+import type {
+  MockData,
+  RecordedCall,
+  RecordedLateOutput,
+  StoredExpectation,
+} from "../scenario/expectation.js";
 import {
   FORMAT_VERSION,
   type RecordedCommand,
@@ -71,11 +76,22 @@ function checkBytes(value: unknown, name: string): MockData {
     : refuse(`${name}.base64`, "valid base64", base64);
 }
 
+/** Checks the fields of late output that are present. */
+const checkLateFields: Check<RecordedLateOutput> = fieldsOf<RecordedLateOutput>({
+  read: checkCount,
+  emit: checkBytes,
+  stream: checkStream,
+});
+
 /** Checks the fields of a command, each on its own. */
 const checkCommandFields: Check<RecordedCommand> = fieldsOf<RecordedCommand>({
   process: listOf(checkText),
   script: checkText,
   wildcards: checkBoolean,
+  // A missing field becomes null, which its check refuses by name.
+  late: listOf((value, name) =>
+    checkLateFields({ read: null, emit: null, ...(value as object) }, name),
+  ),
   ...CALL_CHECKS,
   ...behaviorChecks(checkBytes),
 });

@@ -7,7 +7,7 @@ import type {
 } from "@shell-next/core/driver";
 import { toError } from "@shell-next/core/internal";
 import type { CommandLog } from "./command-log.js";
-import type { RunLog } from "./run-log.js";
+import type { SessionLog } from "./session-log.js";
 import type { Chunk } from "./transcript.js";
 
 /**
@@ -17,7 +17,7 @@ import type { Chunk } from "./transcript.js";
  * @param request - The command.
  * @param observer - Where the frontend listens.
  * @param log - The command's log.
- * @param run - Keeps the secrets, and bounds the recording.
+ * @param session - The session's log.
  * @returns The command.
  */
 export function recordCommand(
@@ -25,8 +25,9 @@ export function recordCommand(
   request: CommandRequest,
   observer: CommandObserver,
   log: CommandLog,
-  run: RunLog,
+  session: SessionLog,
 ): DriverCommand {
+  const { run } = session;
   const { elevation, transfer } = request;
   const ask = elevation?.password;
   const password = async (): Promise<Uint8Array> => {
@@ -36,6 +37,7 @@ export function recordCommand(
     return answer;
   };
   let killed = false;
+  let readsAtRelease = session.lateReads;
   const real = driver.createCommand(
     {
       ...request,
@@ -60,7 +62,7 @@ export function recordCommand(
       authenticated: () => observer.authenticated(),
       detached: () => observer.detached(),
       lateOutput: (stream, data) => {
-        log.output(stream, run.keep(data), undefined);
+        log.lateOutput(stream, run.keep(data), session.lateReads - readsAtRelease + 1);
         observer.lateOutput(stream, data);
       },
     },
@@ -132,7 +134,8 @@ export function recordCommand(
     },
     release: async () => {
       await real.release();
-      log.release();
+      log.released = true;
+      readsAtRelease = session.lateReads;
     },
   };
 }

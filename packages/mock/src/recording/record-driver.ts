@@ -55,7 +55,7 @@ export async function recordDriver(
     createCommand: (request, observer) => {
       const command = new CommandLog(request, log.run.nextOrder());
       log.commands.push(command);
-      return recordCommand(driver, request, observer, command, log.run);
+      return recordCommand(driver, request, observer, command, log);
     },
     chdir: (path) => log.note({ call: "chdir", argument: path }, driver.chdir(path)),
     setEnv: (name, value) =>

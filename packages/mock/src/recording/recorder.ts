@@ -14,7 +14,8 @@ import { writeRecording } from "./write.js";
 /** Records every session that is opened with a configuration, or with a copy of it. */
 export class Recorder {
   readonly #run = new RunLog();
-  readonly #sessions: SessionLog[] = [];
+  /** By what each was opened with, in the order of opening. */
+  readonly #sessions = new Map<DriverContext, SessionLog>();
   /** Their secrets can change while the app runs, so they are read again at the end. */
   readonly #configs = new Set<SessionConfig>();
   readonly #backend: Backend;
@@ -46,7 +47,9 @@ export class Recorder {
    * @throws {ConfigurationError} When a command is still running.
    */
   requireFinished(): void {
-    if (this.#sessions.some(({ commands }) => commands.some((log) => !log.released))) {
+    if (
+      [...this.#sessions.values()].some(({ commands }) => commands.some((log) => !log.released))
+    ) {
       throw new ConfigurationError(
         "The callback of recordScenario returned while a command was still running: await the app's end",
       );
@@ -62,7 +65,7 @@ export class Recorder {
    * @throws {CaptureError} When there was too much input and output.
    */
   write(patterns: readonly RegExp[] | false): string {
-    if (this.#sessions.length === 0) {
+    if (this.#sessions.size === 0) {
       throw new ConfigurationError(
         "Nothing was recorded: open sessions with the config that recordScenario passes to its callback, and no _sessionCls",
       );
@@ -73,11 +76,11 @@ export class Recorder {
       );
     }
     for (const config of this.#configs) this.#addSecrets(config);
-    return writeRecording(this.#sessions, this.#run.secrets, patterns);
+    return writeRecording([...this.#sessions.values()], this.#run.secrets, patterns);
   }
 
   /**
-   * Makes the class that hears of added secrets, and records a session that has a backend of its own.
+   * Makes the class that hears of calls that never reach a driver, and records a session that has a backend of its own.
    *
    * @returns The class.
    */
@@ -85,14 +88,18 @@ export class Recorder {
     const runtimeFor = (config: SessionConfig): SessionRuntime => {
       const { backend } = config;
       this.#addSecrets(config);
+      let opened: DriverContext;
       return {
         record: (call) => {
           if (call.type === "addSecret") this.#run.secrets.add(call.value);
+          if (call.type === "lateOutput") (this.#sessions.get(opened) as SessionLog).lateReads++;
         },
-        open: (context) =>
-          backend.open === this.#backend.open
+        open: (context) => {
+          opened = context;
+          return backend.open === this.#backend.open
             ? backend.open(context)
-            : this.#open(backend, context),
+            : this.#open(backend, context);
+        },
       };
     };
     /** The production session, over a real driver that is recorded. */
@@ -128,7 +135,7 @@ export class Recorder {
    */
   #open(backend: Backend, context: DriverContext): Promise<Driver> {
     const session = new SessionLog(this.#run, JSON.stringify([backend.name, backend.settings]));
-    this.#sessions.push(session);
+    this.#sessions.set(context, session);
     return recordDriver(backend, context, session);
   }
 }

@@ -15,6 +15,8 @@ export class SessionLog {
   readonly openedAt: number;
   /** When it began to close, in the same order. */
   closedAt = Infinity;
+  /** How often the app has called `shell.lateOutput`. */
+  lateReads = 0;
 
   /**
    * Counts as open from now.

@@ -32,7 +32,7 @@ export const checkCount: Check<number> = integer(1, Number.MAX_SAFE_INTEGER);
 /** Accepts the marker of a step that takes no value. */
 const checkTrue: Check<true> = where("true", (value) => value === true);
 /** Accepts the streams that a step can name. */
-const checkStream: Check<"stdout" | "stderr"> = oneOf("stdout", "stderr");
+export const checkStream: Check<"stdout" | "stderr"> = oneOf("stdout", "stderr");
 /** Accepts any text. */
 export const checkString: Check<string> = where("a string", (value) => typeof value === "string");
 /** Accepts an exit code, which is 32 bits wide on Windows, or its absence. */

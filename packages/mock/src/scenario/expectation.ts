@@ -145,10 +145,19 @@ export interface RecordedCall {
   readonly hints?: Readonly<Record<string, string>>;
 }
 
+/** Output that a recorded command's leftover processes wrote. */
+export interface RecordedLateOutput {
+  /** Which call of `shell.lateOutput` got it, counting from 1 after the command's end. */
+  readonly read: number;
+  readonly emit: MockData;
+  readonly stream?: "stdout" | "stderr";
+}
+
 /** An expectation as the mock keeps it. */
 export interface StoredExpectation extends MockExpectation, RecordedCall {
   /** Whether `***` in a recorded command stands for any text. */
   readonly wildcards?: boolean;
+  readonly late?: readonly RecordedLateOutput[];
   /** The recorded pool whose sessions may all use it. */
   readonly pool?: number;
 }

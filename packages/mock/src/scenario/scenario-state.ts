@@ -16,9 +16,13 @@ import {
 import type { CommandQuery, SessionProgress } from "../matching/query.js";
 import { Bindings } from "../placeholders/bindings.js";
 import { Replies } from "../recording/replies.js";
-import type { MockBehavior, MockScenarioOptions } from "./expectation.js";
+import type { MockBehavior, MockScenarioOptions, StoredExpectation } from "./expectation.js";
 import { type MockCall, redactCall, toTextCall } from "./history.js";
 import { Secrets } from "./secrets.js";
+
+/** What a command does. `needsInput` marks a choice that is not final. */
+export type ChosenBehavior = MockBehavior &
+  Pick<StoredExpectation, "late"> & { readonly needsInput?: true };
 
 /** What all the sessions of one scenario share. `MockScenario` is its public API. */
 export class ScenarioState {
@@ -57,7 +61,12 @@ export class ScenarioState {
   addSession(): SessionProgress {
     const number = ++this.sessions;
     const pool = this.pools[Math.min(number, this.pools.length) - 1];
-    return { number, pool, bindings: new Bindings(this.bindings, pool !== undefined) };
+    return {
+      number,
+      pool,
+      lateListeners: new Set(),
+      bindings: new Bindings(this.bindings, pool !== undefined),
+    };
   }
 
   /**
@@ -110,7 +119,7 @@ export class ScenarioState {
    * nothing is used up yet: a pool may have run the same command on other input, so ask again with that.
    * @throws {MockUnexpectedCommandError} When there is none, and the scenario is strict.
    */
-  behaviorFor(query: CommandQuery): MockBehavior & { readonly needsInput?: true } {
+  behaviorFor(query: CommandQuery): ChosenBehavior {
     const entry = this.expectations.find(query);
     if (entry?.expectation.pool && !query.input && firstInputOf(entry.expectation))
       return { ...entry.expectation, needsInput: true };

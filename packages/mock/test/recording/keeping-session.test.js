@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { CapabilityError, useShellSession } from "@shell-next/core";
 import { MockScenario, recordScenario } from "@shell-next/mock";
 import { describe, expect, test, vi } from "vitest";
@@ -77,24 +76,29 @@ describe("a replay is faithful to", () => {
     expect(real).toEqual([["CapabilityError", 0, true]]);
   });
 
-  test("late output, without its secret", async () => {
+  test("late output, call by call and without its secret", async () => {
+    const writes = [[], ["one hun", "ter2"], [], ["two"]];
     let first;
-    const backend = scriptedBackend(async ({ emit, observer }) => {
+    const backend = scriptedBackend(({ observer }) => {
       first ??= observer;
-      if (first === observer) return emit("early");
-      first.lateOutput("stdout", Buffer.from("late hun"));
-      await sleep(60);
-      first.lateOutput("stdout", Buffer.from("ter2"));
-      await sleep(200);
+      for (const piece of writes.shift()) first.lateOutput("stderr", Buffer.from(piece));
     });
     const app = (config) =>
       useShellSession(config, async (shell) => {
-        const { stdout } = await shell.run(TOOL);
-        await shell.run(TOOL);
-        return [stdout.text(), ...shell.lateOutput().map(({ text }) => text)];
+        const reads = [];
+        while (reads.length < 4) {
+          await shell.run(TOOL);
+          reads.push(shell.lateOutput().map(({ stream, text }) => `${stream}: ${text}`));
+        }
+        return reads;
       });
     const json = await recordScenario({ backend, secrets: ["hunter2"] }, app);
-    expect(await app(configFor(MockScenario.fromJSON(json)))).toEqual(["early", "late ***"]);
+    expect(await app(configFor(MockScenario.fromJSON(json)))).toEqual([
+      [],
+      ["stderr: one ***"],
+      [],
+      ["stderr: two"],
+    ]);
   });
 
   test("a checkpoint and a fork, without the state", async () => {

@@ -85,6 +85,7 @@ test.each([
   ],
   [{ version: 2, sessions: [{ pool: 0 }] }, "recording.sessions[0].pool must be a whole number"],
   [withCommand({ script: "", hints: [] }), "commands[1].hints must be an object"],
+  [withCommand({ script: "", late: [{ emit: "" }] }), "commands[1].late[0].read must be"],
   [withCommand({}), 'recording.sessions[0].commands[1] must have either "process" or "script"'],
   [withCommand({ script: "", process: ["a"] }), "commands[1] must have either"],
   [withCommand({ process: [] }), "commands[1].process[0] must be a string"],
