@@ -1,55 +1,93 @@
-// A coding agent's shell tool: every call ends, its output fits a context, and state carries over.
+// A coding agent's shell, as a Model Context Protocol server on stdio. Every call returns within its
+// yield time, its output fits a context, and no command can cost the session.
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { bash } from "@shell-next/bash";
-import { argv, SessionScript, useShellSession } from "@shell-next/core";
+import { SessionScript, useShellSession, WaitTimeoutError } from "@shell-next/core";
+import { z } from "zod";
 
-const config = {
+const shell = await useShellSession({
   backend: bash(),
-  capture: { headBytes: 200, tailBytes: 200 },
-  defaults: { mergeStderr: true },
-};
+  concurrency: "queue",
+  capture: { tailBytes: 8000 },
+  env: { PAGER: "cat", GIT_PAGER: "cat", EDITOR: "false", VISUAL: "false", GIT_EDITOR: "false" },
+});
 
-let shell = await useShellSession(config);
+/** The commands that the model has not seen end, by id. */
+const running = new Map();
 
-/** Runs what the model wrote, and words the result for it. */
-async function shellTool(text, timeout = 10_000) {
-  const result = await shell.run(new SessionScript(text), { timeout });
-  const report = [
-    result.stdout.excerpt().trimEnd(),
-    `[${result.outcome}, code ${result.status.code}]`,
-  ];
-  if (!result.sessionReusable) {
-    await shell.close();
-    shell = await useShellSession(config);
-    report.push("[the shell was restarted: its folder, variables and jobs are gone]");
-  }
-  return report.filter(Boolean).join("\n");
+function find(id) {
+  if (!running.has(id)) throw new Error(`No command with the id ${id} is running`);
+  return running.get(id);
 }
 
-const devServer = `
-  const server = require("node:http").createServer((request, response) => {
-    console.log(request.method, request.url);
-    response.end(process.env.GREETING);
+/** Waits for a command up to the yield time, and says what is new. */
+async function report(handle, yieldMs) {
+  const result = await handle.wait({ waitTimeout: yieldMs }).catch((error) => {
+    if (!(error instanceof WaitTimeoutError)) throw error;
+    return handle.detach();
   });
-  server.listen(0, "127.0.0.1", () => console.log("ready on port " + server.address().port + "."));`;
-
-try {
-  console.log(await shellTool("export GREETING=hello"));
-  console.log(await shellTool("seq 100000"));
-
-  // The server gets the session's state, and leaves the session free.
-  const server = await shell.background(argv`node -e ${devServer}`);
-  const [port] = (await server.expect(/ready on port (\d+)\./, { timeout: 30_000 })).groups;
-
-  console.log(await shellTool("echo compiling; sleep 600", 1000));
-  console.log(
-    await shellTool(
-      `node -e 'fetch("http://127.0.0.1:${port}/hi").then(r => r.text()).then(console.log)'`,
-    ),
-  );
-  console.log(`server log: ${(await server.stop()).lines().at(-1)}`);
-
-  console.log(await shellTool("exit 3"));
-  console.log(await shellTool('echo "GREETING is ${GREETING:-unset}"'));
-} finally {
-  await shell.close();
+  if (result) running.delete(handle.commandId);
+  else running.set(handle.commandId, handle);
+  const { text, omitted } = handle.snapshot().terminal
+    ? { text: await handle.screen() }
+    : handle.read({ plain: true });
+  const parts = [
+    ...shell.lateOutput().map((late) => `[from ${late.commandId}] ${late.text.trimEnd()}`),
+    omitted && `[${omitted} bytes omitted]`,
+    text.trimEnd(),
+    result ? `[${result.outcome}, code ${result.status.code}]` : `[running: ${handle.commandId}]`,
+    result?.stateKept === false && "[its changes to the folder and variables were not kept]",
+  ];
+  return { content: [{ type: "text", text: parts.filter(Boolean).join("\n") }] };
 }
+
+const server = new McpServer({ name: "shell", version: "1.0.0" });
+const tool = (name, description, inputSchema, act) =>
+  server.registerTool(name, { description, inputSchema }, act);
+const id = z.string().describe("The id of a command that was still running");
+const yieldMs = (usual) =>
+  z.number().min(0).max(50_000).default(usual).describe("How long to wait");
+
+tool(
+  "run",
+  "Runs a Bash script. Its folder, variables and functions persist, unless it outlasts yieldMs or has a terminal.",
+  {
+    script: z.string(),
+    terminal: z.boolean().default(false).describe("For a program that needs keys, such as a REPL"),
+    yieldMs: yieldMs(10_000),
+  },
+  async (input) => {
+    const command = new SessionScript(input.script);
+    const handle = input.terminal
+      ? await shell.background(command, { terminal: true, stdin: "manual" })
+      : shell.submit(command, { guarded: true, mergeStderr: true });
+    return report(handle, input.yieldMs);
+  },
+);
+
+tool("poll", "Gives a running command's new output.", { id, yieldMs: yieldMs(1000) }, (input) =>
+  report(find(input.id), input.yieldMs),
+);
+
+tool(
+  "send_keys",
+  "Types into a command that has a terminal. Enter is \\r, and Ctrl-C is \\u0003.",
+  { id, keys: z.string(), yieldMs: yieldMs(1000) },
+  (input) => {
+    const handle = find(input.id);
+    const sent = handle.send(input.keys);
+    const reply = report(handle, input.yieldMs);
+    // A program that reads nothing would hold the keys back past the yield time.
+    return Promise.race([reply, sent.then(() => reply)]);
+  },
+);
+
+tool("stop", "Ends a running command, and all that it started.", { id }, async (input) => {
+  const handle = find(input.id);
+  await handle.stop();
+  return report(handle, 0);
+});
+
+process.stdin.once("end", () => shell.close());
+await server.connect(new StdioServerTransport());

@@ -21,19 +21,6 @@ test("the quickstart does its job", needs("bash", "git"), async () => {
   ]);
 });
 
-test("the agent's tool bounds, survives and recovers", needs("bash"), async () => {
-  const output = (await run("agent-tool.js")).stdout.join("\n");
-  expect(output).toMatch(
-    /\n1\n2\n.*\n\[… 588495 bytes omitted …\]\n.*\n100000\n\[exited, code 0\]/s,
-  );
-  expect(output).toMatch(
-    /compiling\n\[timeout, code \w+\]\nhello\n\[exited, code 0\]\nserver log: GET \/hi\n/,
-  );
-  expect(output).toMatch(
-    /\[session_lost, code 3\]\n\[the shell was restarted.*\nGREETING is unset\n/,
-  );
-});
-
 test("the Python REPL answers through a terminal", needs("bash", "python3"), async () => {
   expect((await run("python-repl.js")).stdout).toEqual([
     "18446744073709551616",
