@@ -75,6 +75,11 @@ describe("ssh()", needs("sshd"), () => {
     expect(results.map((result) => result.text())).toEqual(jobs.map((_, index) => `job ${index}`));
   });
 
+  test("goes through a jump host", async () => {
+    const { text } = await openOn(target.machine({ args: ["-J", "guest@jump"] }));
+    expect(await text("id -un")).toBe("root");
+  });
+
   test("a launcher may be ssh too", async () => {
     const { text } = await openOn(launcher(["ssh", ...target.args, "guest@target"]));
     expect(await text("id -un")).toBe("guest");

@@ -6,7 +6,7 @@ import { CapabilityError, ProcessCommand, SessionStartupError } from "@shell-nex
 import { launcher } from "@shell-next/remote";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { needs, tools } from "../../../../scripts/test/tools.js";
-import { isRunning, tempFolder } from "../../../bash/test/support/sessions.js";
+import { isRunning, openSession, tempFolder } from "../../../bash/test/support/sessions.js";
 import { openOn } from "../support/sessions.js";
 
 const AMPLE = { timeout: 30_000 };
@@ -92,6 +92,9 @@ describe("a connection", needs("linux"), () => {
     });
     expect(await text("printenv a.b")).toBe("odd");
     expect(Number.parseInt(await text("umask"), 8)).toBe(process.umask());
+    expect(await text("ls /proc/self/fd")).toBe(
+      await (await openSession()).text("ls /proc/self/fd"),
+    );
     expect(await text("grep SigIgn /proc/self/status")).toMatch(/\t0+$/);
   });
 
