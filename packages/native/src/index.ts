@@ -18,6 +18,12 @@ export { localMachine } from "./local/machine.js";
 export type { CommandFile, FlushableOutput, PathWire, Terminal } from "./machine/channels.js";
 export type { Launcher, Machine, MachineConnection } from "./machine/machine.js";
 export { createMarker, MarkerScanner } from "./machine/marker.js";
+export {
+  completeRow,
+  hiddenChildren,
+  type ProcFeatures,
+  resolutionOf,
+} from "./machine/proc-rows.js";
 export { parseStat } from "./machine/proc-stat.js";
 export type {
   MachineProcess,

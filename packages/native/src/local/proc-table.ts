@@ -1,27 +1,21 @@
 import { closeSync, openSync, readdirSync, readSync } from "node:fs";
 import { readlink } from "node:fs/promises";
 import { setImmediate } from "node:timers/promises";
-import { parseStat, TICK_MS } from "../machine/proc-stat.js";
+import {
+  completeRow,
+  hiddenChildren,
+  type ProcFeatures,
+  resolutionOf,
+} from "../machine/proc-rows.js";
+import { parseStat } from "../machine/proc-stat.js";
 import type { ProcessRow, ProcessSnapshot, ProcessTable } from "../machine/processes.js";
 import type { Watcher } from "./watcher.js";
-
-/** What this system's `/proc` tells. Linux tells all; gVisor, for one, leaves fields at zero. */
-export interface ProcFeatures {
-  readonly hasMarks: boolean;
-  readonly hasStartTimes: boolean;
-  /** Whether it has signal masks and stack addresses. */
-  readonly hasDetails: boolean;
-  readonly hidesOthers: boolean;
-}
 
 /** Processes read between turns of the event loop: about 2 ms of work. */
 const ROWS_PER_TURN = 100;
 
 /** Passes over `/proc` in one listing. Each finds the children of those that ended in the last. */
 const MAX_PASSES = 150;
-
-/** Milliseconds by which a start time and the clock may differ, as both are rounded to ticks. */
-const RESOLUTION_MS: number = 3 * TICK_MS;
 
 /** Milliseconds for which older processes are not read again: far too short for an id's reuse. */
 const SKIP_MS = 100;
@@ -63,59 +57,12 @@ function readClock(): number {
 }
 
 /**
- * Reads a process's mark.
- *
- * @param pid - Its id.
- * @returns Its soft limit on file locks, or nothing if it has none.
- */
-function readMark(pid: number): string {
-  return /^Max file locks +(\d*)/m.exec(readProc(`${pid}/limits`))?.[1] ?? "";
-}
-
-/**
  * Lists processes without reading them.
  *
  * @returns Their ids.
  */
 function listPids(): number[] {
   return readdirSync("/proc").map(Number).filter(Boolean);
-}
-
-/**
- * Adds what `stat` lacks to a row.
- *
- * @param row - A process.
- * @param features - What the system tells.
- * @returns The whole row. Without a stack address, the arguments tell a fork from a new program.
- */
-function complete(row: ProcessRow, features: ProcFeatures): ProcessRow {
-  const mark = features.hasMarks ? readMark(row.pid) : "";
-  if (features.hasDetails) return { ...row, mark };
-  const { ignored, caught, ...rest } = row;
-  return { ...rest, mark, image: `${row.image} ${readProc(`${row.pid}/cmdline`)}` };
-}
-
-/**
- * Finds the children that `hidepid` hides, such as sudo, through their parents' lists.
- *
- * @param rows - The processes in sight.
- * @returns A row for each hidden child, with what can be inferred from its parent.
- */
-function hiddenChildren(rows: readonly ProcessRow[]): ProcessRow[] {
-  return rows.flatMap(({ pid: parent, group, session, started, mark }) =>
-    (readProc(`${parent}/task/${parent}/children`).match(/\d+/g) ?? [])
-      .filter((pid) => readProc(`${pid}/stat`) === "")
-      .map((pid) => ({
-        pid: Number(pid),
-        parent,
-        group,
-        session,
-        started,
-        mark,
-        state: "S",
-        image: "",
-      })),
-  );
 }
 
 /**
@@ -144,7 +91,7 @@ export async function probeProc(watcher: Watcher): Promise<ProcFeatures | undefi
  * @throws The system's error if it cannot tell which processes there are.
  */
 export function openProcTable(features: ProcFeatures): ProcessTable {
-  const resolutionMs = features.hasStartTimes ? RESOLUTION_MS : Infinity;
+  const resolutionMs = resolutionOf(features);
   const born = readClock() - resolutionMs;
   let older = { until: performance.now() + SKIP_MS, pids: listPids() };
   const list = async (): Promise<ProcessSnapshot> => {
@@ -163,11 +110,11 @@ export function openProcTable(features: ProcFeatures): ProcessTable {
         const row = parseStat(readProc(`${pid}/stat`), "");
         if (!row) missed = true;
         else if (row.started < born) known.pids.push(pid);
-        else rows.push(complete(row, features));
+        else rows.push(completeRow(row, features, readProc));
       }
     }
     older = known;
-    if (features.hidesOthers) rows.push(...hiddenChildren(rows));
+    if (features.hidesOthers) rows.push(...hiddenChildren(rows, readProc));
     return { now: readClock(), rows };
   };
   return {

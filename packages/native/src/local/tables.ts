@@ -1,5 +1,6 @@
+import type { ProcFeatures } from "../machine/proc-rows.js";
 import type { ProcessRow, ProcessTable } from "../machine/processes.js";
-import { openProcTable, type ProcFeatures, probeProc } from "./proc-table.js";
+import { openProcTable, probeProc } from "./proc-table.js";
 import { psTable } from "./ps-table.js";
 import type { Watcher } from "./watcher.js";
 

@@ -40,32 +40,40 @@ call_signal() {
   done
 }
 
-# Answers with the status line and the mark of each process that is younger than the
-# agent and is not its own, and then the time. One that forks and exits during the scan would hide
-# its child, so the scan is repeated for newcomers whenever a process has gone.
+# Answers with the name and the text of a file below /proc.
+answer_file() {
+  local parts=()
+  mapfile -t -d '' parts <"/proc/$1"
+  answer "$1" "${parts[*]}"
+}
+
+# Answers with the files that describe each process that is younger than the agent and is not its
+# own. Takes whether to add their arguments, and their lists of children. A process that forks and
+# exits during the scan would hide its child, so the scan is repeated whenever one has gone.
 call_list() {
   local -A seen=()
-  local path stat fields limit missed=1 pass uptime
+  local paths pid stat fields limit missed=1 pass
   for ((pass = 0; missed && pass < 100; pass++)); do
     missed=0
     set +f
-    set -- /proc/[0-9]*
+    paths=(/proc/[0-9]*)
     set -f
-    for path; do
-      [[ ! ${seen[$path]-} ]] || continue
-      seen[$path]=1 stat='' limit=()
-      read -r -d '' stat <"$path/stat"
+    for pid in "${paths[@]#/proc/}"; do
+      [[ ! ${seen[$pid]-} ]] || continue
+      seen[$pid]=1 stat='' limit=()
+      read -r -d '' stat <"/proc/$pid/stat"
       # shellcheck disable=SC2206
       fields=(${stat##*) })
       [[ $stat && ${fields[0]} != [ZX] ]] || missed=1
       ((${#stat} && fields[19] >= agent_started && fields[3] != agent_session)) || continue
-      mapfile -t -s 11 -n 1 limit <"$path/limits" && [[ ${limit[0]-} ]] || missed=1
-      # shellcheck disable=SC2206
-      fields=(${limit[0]-})
-      answer "$stat" "${fields[3]#unlimited}"
+      # The twelfth line is the limit on file locks, which holds the mark.
+      mapfile -t -s 11 -n 1 limit <"/proc/$pid/limits" && [[ ${limit[0]-} ]] || missed=1
+      answer "$pid/stat" "$stat" "$pid/limits" "${limit[0]-}"
+      ((!$1)) || answer_file "$pid/cmdline"
+      ((!$2)) || answer_file "$pid/task/$pid/children"
     done
   done
-  read -r uptime _ </proc/uptime && answer "$uptime"
+  answer_file uptime
 }
 
 call_stdout() {
@@ -83,7 +91,7 @@ run_program() {
     exec >/dev/null 2>"$1" 5<&-
     [[ ! $2 ]] || cd -- "$2" || exit
     export -n PATH LC_ALL PWD OLDPWD
-    export_all "${@:4:$3}"
+    export_all "${@:4:$3}" || exit
     exec "${@:$3+4}"
   )
   send x "$id" "$?"

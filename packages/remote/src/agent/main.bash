@@ -95,7 +95,7 @@ take_environment() {
 }
 
 greet() {
-  local id=0 program stat fields error probe
+  local id=0 program stat first_stat='' fields error probe
   [[ ! -t 0 && ! -t 1 ]] || give_up "the launcher gave it a terminal, which would alter the data"
   read -r -d '' stat <"/proc/$$/stat"
   [[ $stat ]] || give_up "it has no /proc; only Linux is supported"
@@ -114,8 +114,8 @@ greet() {
   make_fifos "$folder/notes" "$folder/idle"
   : >"$folder/raw"
   probe=$(ulimit -Sx "${mark}000000000" && grep -c "$mark" /proc/self/limits)
-  answer "$folder" "${BASH_CMDS[setsid]}" "${BASH_CMDS[env]}" "$probe" "$EUID" \
-    "$(grep ' /proc proc ' /proc/self/mounts)"
+  read -r -d '' first_stat </proc/1/stat
+  answer "$folder" "${BASH_CMDS[setsid]}" "${BASH_CMDS[env]}" "$stat" "$first_stat" "$probe"
 }
 
 set -f

@@ -15,7 +15,7 @@ import type { Link } from "../link/link.js";
 import { parseEnvironment, planEnvironment } from "./environment.js";
 import { RemoteInput } from "./input.js";
 import { startProcess } from "./process.js";
-import { remoteProcessTable } from "./process-table.js";
+import { type ProcProbes, remoteProcessTable } from "./process-table.js";
 import { PumpPool } from "./pump.js";
 import { RemoteWire } from "./wire.js";
 
@@ -23,14 +23,7 @@ import { RemoteWire } from "./wire.js";
 const FILE_BLOCK_BYTES = 262_144;
 
 /** The values that end the agent's greeting, after the machine's variables. */
-type Facts = [
-  folder: string,
-  setsid: string,
-  env: string,
-  marks: string,
-  uid: string,
-  mounts: string,
-];
+type Facts = [folder: string, setsid: string, env: string, ...ProcProbes];
 
 /** How many of them there are. */
 const FACT_COUNT: Facts["length"] = 6;
@@ -53,11 +46,10 @@ export class RemoteConnection implements MachineConnection {
    * @param greeting - The greeting's values.
    */
   constructor(link: Link, greeting: readonly string[]) {
-    const [folder, setsid, env, marks, uid, mounts] = greeting.slice(-FACT_COUNT) as Facts;
+    const [folder, setsid, env, ...probes] = greeting.slice(-FACT_COUNT) as Facts;
     this.folder = folder;
     this.environment = parseEnvironment(greeting.slice(0, -FACT_COUNT));
-    const facts = { hasMarks: marks === "1", isRoot: uid === "0", mounts };
-    this.processes = remoteProcessTable(link, facts);
+    this.processes = remoteProcessTable(link, probes);
     this.#link = link;
     this.#pool = new PumpPool(link, folder);
     this.#programs = { setsid, env };
@@ -93,9 +85,8 @@ export class RemoteConnection implements MachineConnection {
    */
   async spawn(request: SpawnRequest): Promise<MachineProcess> {
     const { setsid, env } = this.#programs;
-    const { exports, removals } = planEnvironment(this.environment, request.env);
-    const remove = removals.length > 0 ? [env, ...removals.flatMap((name) => ["-u", name])] : [];
-    const argv = [...remove, setsid, request.file, ...request.args];
+    const { exports, envArguments } = planEnvironment(this.environment, request.env);
+    const argv = [env, ...envArguments, setsid, request.file, ...request.args];
     return startProcess(this.#pool, [request.cwd ?? "", exports.length, ...exports, ...argv], () =>
       [...this.#wires].map((wire) => wire.flush()),
     );
@@ -219,9 +210,9 @@ export class RemoteConnection implements MachineConnection {
    * @returns What may have been left on the machine.
    */
   async close(): Promise<readonly Error[]> {
-    const { client } = this.#link;
+    const { client, loss } = this.#link;
     client.hold();
     this.#link.order("quit", 0);
-    return (await client.exited) === 0 ? [] : [this.#link.loss as Error];
+    return (await client.exited) === 0 && !loss ? [] : [this.#link.loss as Error];
   }
 }

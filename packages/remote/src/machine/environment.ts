@@ -1,15 +1,18 @@
 import { type Environment, SessionStartupError } from "@shell-next/core";
 import { phrase } from "@shell-next/core/internal";
 
-/** A name that the agent can export: one that Bash can hold, and that is not read-only there. */
-const EXPORTABLE = /^(?!(?:BASHOPTS|BASH_VERSINFO|EUID|PPID|SHELLOPTS|UID)$)[A-Za-z_]\w*$/;
+/** A name that Bash can hold as a variable. */
+const IDENTIFIER = /^[A-Za-z_]\w*$/;
 
-/** How the agent gives a program its environment, with no value in any process's arguments. */
+/** Bash's own variables that the agent cannot change. They hold no secret, so `env` may set them. */
+const FIXED = /^(?:BASH_(?:ARG[CV]|LINENO|SOURCE|VERSINFO)|BASHOPTS|SHELLOPTS|E?UID|PPID)$/;
+
+/** How the agent gives a program its environment, with no secret in any process's arguments. */
 export interface EnvironmentPlan {
   /** `NAME=value` words to export. */
   readonly exports: readonly string[];
-  /** Names that the agent passes on whether it wants to or not, and that `env -u` must remove. */
-  readonly removals: readonly string[];
+  /** The arguments with which `env` then sets or removes what the agent cannot. */
+  readonly envArguments: readonly string[];
 }
 
 /**
@@ -32,8 +35,10 @@ export function parseEnvironment(entries: readonly string[]): Environment {
  */
 export function planEnvironment(inherited: Environment, wanted: Environment): EnvironmentPlan {
   const exports: string[] = [];
+  const fixed: string[] = [];
   for (const [name, value] of Object.entries(wanted)) {
-    if (EXPORTABLE.test(name)) exports.push(`${name}=${value}`);
+    if (FIXED.test(name)) fixed.push(`${name}=${value}`);
+    else if (IDENTIFIER.test(name)) exports.push(`${name}=${value}`);
     else if (value !== inherited[name]) {
       throw new SessionStartupError(
         phrase`the variable ${JSON.stringify(name)} cannot be set on another machine: Bash cannot export it`,
@@ -41,7 +46,7 @@ export function planEnvironment(inherited: Environment, wanted: Environment): En
     }
   }
   const removals = Object.keys(inherited).filter(
-    (name) => !EXPORTABLE.test(name) && wanted[name] === undefined,
+    (name) => !IDENTIFIER.test(name) && wanted[name] === undefined,
   );
-  return { exports, removals };
+  return { exports, envArguments: [...removals.flatMap((name) => ["-u", name]), ...fixed] };
 }

@@ -91,8 +91,11 @@ export class RemoteOutput implements FlushableOutput {
    */
   setPaused(paused: boolean): void {
     this.#isPaused = paused && !this.#isReleased;
-    while (!this.#isPaused && this.#held.length > 0) this.#deliverOne();
-    if (this.#held.length === 0) this.#deliverHeld();
+    // The sink may be in the middle of passing on earlier bytes, which these must not overtake.
+    queueMicrotask(() => {
+      while (!this.#isPaused && this.#held.length > 0) this.#deliverOne();
+      if (this.#held.length === 0) this.#deliverHeld();
+    });
   }
 
   /**

@@ -1,40 +1,51 @@
-import { type ProcessRow, type ProcessTable, parseStat } from "@shell-next/native";
+import {
+  completeRow,
+  hiddenChildren,
+  type ProcessRow,
+  type ProcessTable,
+  type ProcFeatures,
+  parseStat,
+  resolutionOf,
+} from "@shell-next/native";
 import type { Link } from "../link/link.js";
 
-/** Milliseconds by which a start time and the clock may differ: three of Linux's ticks. */
-const RESOLUTION_MS = 30;
-
-/** A mount option of `/proc` that hides other users' processes. */
-const HIDES_OTHERS = /\bhidepid=(?!0|off)/;
-
-/** What the agent found out about `/proc` when it started. */
-export interface ProcFacts {
-  readonly hasMarks: boolean;
-  readonly isRoot: boolean;
-  /** Its lines in the table of mounts. */
-  readonly mounts: string;
-}
+/** What the agent found when it started: its own `stat`, that of process 1, and whether a mark held. */
+export type ProcProbes = readonly [ownStat: string, firstStat: string, marks: string];
 
 /**
  * Reads the machine's `/proc` through the agent, in one round trip for each listing.
  *
  * @param link - The link.
- * @param facts - What the agent's greeting said.
+ * @param probes - The end of the agent's greeting.
  * @returns The table.
  */
-export function remoteProcessTable(link: Link, facts: ProcFacts): ProcessTable {
+export function remoteProcessTable(link: Link, probes: ProcProbes): ProcessTable {
+  const [ownStat, firstStat, marks] = probes;
+  const agent = parseStat(ownStat, "") as ProcessRow;
+  const features: ProcFeatures = {
+    hasMarks: marks === "1",
+    hasStartTimes: agent.started > 0,
+    hasDetails: !agent.image.endsWith(" 0"),
+    hidesOthers: firstStat === "",
+  };
+  const extras = [Number(!features.hasDetails), Number(features.hidesOthers)];
   return {
-    resolutionMs: RESOLUTION_MS,
-    hasMarks: facts.hasMarks,
-    hidesOthers: !facts.isRoot && HIDES_OTHERS.test(facts.mounts),
+    resolutionMs: resolutionOf(features),
+    hasMarks: features.hasMarks,
+    hidesOthers: features.hidesOthers,
     async list() {
-      const values = await link.call("list");
-      const now = Number(values.pop()) * 1000;
-      const rows: (ProcessRow | undefined)[] = [];
+      const values = await link.call("list", extras);
+      const files = new Map<string, string>();
       for (let index = 0; index < values.length; index += 2) {
-        rows.push(parseStat(values[index] as string, values[index + 1] as string));
+        files.set(values[index] as string, values[index + 1] as string);
       }
-      return { now, rows: rows.filter((row) => row !== undefined) };
+      const read = (name: string): string => files.get(name) ?? "";
+      const rows = [...files.keys()]
+        .filter((name) => name.endsWith("/stat"))
+        .flatMap((name) => parseStat(read(name), "") ?? [])
+        .map((row) => completeRow(row, features, read));
+      const now = Number.parseFloat(read("uptime")) * 1000;
+      return { now, rows: [...rows, ...hiddenChildren(rows, read)] };
     },
     stdoutOf: async (pids) => (await link.call("stdout", pids)).map((name) => name || undefined),
     lastPid: () => 0,

@@ -38,12 +38,13 @@ test("bytes that follow a marker in one chunk are delivered", async () => {
   expect([events, output.receiveEnd()]).toEqual([["a", "b", "end"], true]);
 });
 
-test("a paused stream's end waits behind its bytes, even if the sink pauses again", () => {
+test("a paused stream's end waits behind its bytes, even if the sink pauses again", async () => {
   const { output, events } = openOutput();
   output.setPaused(true);
   output.receive(Buffer.from("a"));
   output.receiveEnd();
   output.setPaused(true);
+  await setImmediate();
   expect([events, output.finish()]).toEqual([[], undefined]);
   output.flush();
   output.release();
