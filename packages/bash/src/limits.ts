@@ -1,6 +1,7 @@
 import { CapabilityError, ConfigurationError } from "@shell-next/core";
 import type { CommandRequest } from "@shell-next/core/driver";
 import { IDENTIFIER } from "./session/conversation.js";
+import { needsLoader } from "./sudo/invocation.js";
 
 /** Bytes in the longest argument or `NAME=value` that Linux passes to a program. */
 const MAX_WORD_BYTES = 131_071;
@@ -29,7 +30,7 @@ const BASH_OWN: readonly string[] = [
  */
 function checkTerminal(request: CommandRequest): void {
   if (!request.terminal || !request.elevation) return;
-  if (request.command.kind === "script" || Object.keys(request.env ?? {}).length > 0) {
+  if (needsLoader(request)) {
     throw new CapabilityError(
       "In a terminal, only a ProcessCommand without env can be elevated: run bash -c or env as the program",
     );

@@ -40,7 +40,7 @@ done
 #   sn_suspended_traps  The code that sets its DEBUG and RETURN traps again.
 builtin declare -a sn_id sn_idle sn_status sn_code sn_reason sn_suspended_traps
 sn_idle=1 sn_status=0
-builtin declare -r +x sn_token sn_mark sn_private sn_requests sn_replies sn_file sn_descriptor_folder
+builtin declare -r +x sn_bash="$BASH" sn_token sn_mark sn_private sn_requests sn_replies sn_file sn_descriptor_folder
 builtin shopt -s expand_aliases
 builtin eval "$sn_arm_traps"
 

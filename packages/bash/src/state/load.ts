@@ -102,18 +102,21 @@ function applySettings(state: LoadableState): string[] {
  * Source it outside any function. Its status is 1 if the folder cannot be entered, and otherwise 0.
  *
  * @param state - The parts to load. Its names become code, so check first any that came from outside.
+ * @param mode - Whether the shell's other variables and functions are removed, or kept.
  * @returns The code.
  */
-export function stateLoader(state: LoadableState): Buffer {
+export function stateLoader(state: LoadableState, mode: "replace" | "add" = "replace"): Buffer {
   const { folder, functions, variables } = state;
+  // A shell that inherits no OLDPWD declares one with no value, which `removeAll` does not find.
+  const replaced = (mode === "add" && variables?.map(({ name }) => name)) || [];
+  const leftOver = ["OLDPWD", ...replaced.filter((name) => !BASH_VARIABLES.has(name))];
   const lines = [
     ...(folder ? enterFolder(folder) : []),
     ...PREPARATION,
-    ...(functions ? [removeAll("$(\\builtin declare -F)", [], "-f")] : []),
+    ...(functions && mode === "replace" ? [removeAll("$(\\builtin declare -F)", [], "-f")] : []),
     ...(functions ?? []).flatMap(defineFunction),
-    ...(variables ? [removeAll(ALL_VARIABLES, BASH_VARIABLES, "-v")] : []),
-    // A shell that inherits no OLDPWD declares one with no value.
-    ...(variables ? ["\\builtin unset -v OLDPWD"] : []),
+    ...(variables && mode === "replace" ? [removeAll(ALL_VARIABLES, BASH_VARIABLES, "-v")] : []),
+    ...(variables ? [`\\builtin unset -v ${leftOver.join(" ")}`] : []),
     ...(variables ?? []).flatMap(defineVariable),
     ...applySettings(state),
   ];

@@ -20,6 +20,16 @@ const PIECE = /("|\$')|'([^']*)'|\\(.)|([^ \n"'$\\\])]+)/sy;
 const UNPRINTABLE = /[^\t\n -~]/;
 
 /**
+ * Encodes text as Bash holds it.
+ *
+ * @param text - Any text.
+ * @returns Its UTF-8.
+ */
+export function toBytes(text: string): Bytes {
+  return Buffer.from(text).toString("latin1");
+}
+
+/**
  * Makes bytes one Bash word that stands for itself.
  *
  * @param bytes - Any but NUL.

@@ -1,80 +1,76 @@
-import { setImmediate } from "node:timers/promises";
-import type { StreamName } from "@shell-next/core";
+import type { SignalName, StreamName } from "@shell-next/core";
 import type {
+  Awaitable,
   CommandExit,
   CommandObserver,
   CommandRequest,
   Containment,
-  Elevation,
 } from "@shell-next/core/driver";
-import { type DialectCommand, type StreamPaths, TerminalTransport } from "@shell-next/native";
+import type { DialectCommand, StreamPaths } from "@shell-next/native";
 import type { BashCommand } from "../command/command.js";
 import { placeCommand } from "../command/placement.js";
 import type { BashSession } from "../session/session.js";
+import { ElevatedRun } from "./elevated-run.js";
 import { HeldInput } from "./held-input.js";
-import { invoke } from "./invocation.js";
-import { type Negotiation, negotiate } from "./negotiation.js";
+import { needsLoader } from "./invocation.js";
 import { OutputGate } from "./output-gate.js";
 import { Steps } from "./steps.js";
 
-/** A command that runs through sudo, after an authentication phase if it needs one. */
+/**
+ * A command that runs through sudo. To the shell it is an ordinary command that serves `Steps`, while
+ * an `ElevatedRun` on the host decides what each step is.
+ */
 export class ElevatedCommand implements DialectCommand {
   readonly transport: HeldInput;
   readonly #inner: BashCommand;
   readonly #observer: CommandObserver;
-  readonly #negotiation: Negotiation;
-  #body = "";
+  readonly #steps: Steps;
+  readonly #gate: OutputGate;
+  readonly #run: ElevatedRun;
+  /** Whether a stop is this command's to carry out. In a terminal, hanging up ends what sudo leaves. */
+  #ownsStop: boolean;
+  #stopping: Promise<Containment> | undefined;
 
   /**
-   * Does no I/O.
+   * Opens nothing until `prepare`.
    *
    * @param session - The session.
    * @param request - The command, which asks for elevation.
    * @param observer - Hears how it goes.
    */
   constructor(session: BashSession, request: CommandRequest, observer: CommandObserver) {
-    const elevation = request.elevation as Elevation;
-    const invocation = invoke(request, elevation);
+    const steps = new Steps(session.enclosure.machine);
     const gate = new OutputGate(observer, request.streams.at(-1) as StreamName);
-    const stdin = request.stdin || invocation.prelude !== undefined;
-    const inner = placeCommand(
-      session,
-      { ...request, env: undefined, stdin },
-      {
-        output: (stream, data) => gate.output(stream, data),
-        ended(...report) {
-          gate.open();
-          observer.ended(...report);
-        },
-        authenticated: observer.authenticated,
-        detached: () => void this.transport.started.then((flows) => flows && observer.detached()),
-        lateOutput: (stream: StreamName, data: Uint8Array) => observer.lateOutput(stream, data),
+    const stdin = request.stdin || needsLoader(request);
+    const gated: CommandObserver = {
+      output: (stream, data) => gate.output(stream, data),
+      ended(...report) {
+        gate.open();
+        observer.ended(...report);
       },
-      {
-        code: (_, enter) => {
-          this.#negotiation.steps.enter = enter;
-          return this.#body;
-        },
-      },
-    );
-    const { transport } = inner;
-    this.#inner = inner;
-    this.#observer = observer;
-    this.transport = new HeldInput(transport, invocation.prelude, request.stdin);
-    this.#negotiation = {
-      steps: new Steps(),
-      enclosure: session.enclosure,
-      invocation,
-      elevation,
-      gate,
-      hasStarted: false,
-      starting: (granted) => {
-        if (granted) observer.authenticated();
-        this.transport.start();
-      },
-      // A pipe that was written before the status is read in the same turn of the event loop.
-      flush: () => (transport instanceof TerminalTransport ? transport.flush() : setImmediate()),
+      authenticated: observer.authenticated,
+      detached: () => void this.transport.started.then((flows) => flows && observer.detached()),
+      lateOutput: (stream, data) => observer.lateOutput(stream, data),
     };
+    const loop = { ...request, cwd: undefined, env: undefined, stdin };
+    this.#inner = placeCommand(session, loop, gated, steps);
+    const { transport } = this.#inner;
+    this.#observer = observer;
+    this.#steps = steps;
+    this.#gate = gate;
+    this.#ownsStop = request.terminal === undefined;
+    this.transport = new HeldInput(transport, request.stdin);
+    this.#run = new ElevatedRun({
+      request,
+      shell: session.shell,
+      steps,
+      gate,
+      starting: (isGranted, payload) => {
+        if (isGranted) observer.authenticated();
+        this.transport.start(payload);
+      },
+      flush: async () => transport.flush?.(),
+    });
   }
 
   /** A background job's processes. */
@@ -82,10 +78,13 @@ export class ElevatedCommand implements DialectCommand {
     return this.#inner.job;
   }
 
-  /** Opens the pipes that the steps go through. */
-  async prepare(): Promise<void> {
-    await this.#inner.prepare();
-    this.#body = await this.#negotiation.steps.open(this.#negotiation.enclosure);
+  /**
+   * Opens the pipes that the steps go through.
+   *
+   * @returns Resolves once they are open.
+   */
+  prepare(): Awaitable<void> {
+    return this.#inner.prepare();
   }
 
   /**
@@ -95,31 +94,46 @@ export class ElevatedCommand implements DialectCommand {
    * @returns How it ended, or why it never ran.
    */
   async execute(paths: StreamPaths): Promise<CommandExit> {
-    const negotiation = this.#negotiation;
-    const { steps, gate } = negotiation;
-    const [exit, [outcome]] = await Promise.all([
+    const steps = this.#steps;
+    const running = this.#run.run().finally(async () => {
+      this.#ownsStop = false;
+      // A stop may need more steps, to end what sudo left behind.
+      await this.#stopping;
+      steps.close();
+    });
+    const [ended, [outcome]] = await Promise.all([
       this.#inner.execute(paths).finally(() => steps.release()),
-      Promise.allSettled([negotiate(negotiation).finally(() => steps.close())]),
+      Promise.allSettled([running]),
     ]);
-    gate.open();
-    if (exit.startupError) return exit;
+    const exit = this.#stopping ? { ...ended, containment: await this.#stopping } : ended;
+    this.#gate.open();
     if (outcome.status === "fulfilled") {
       this.#observer.authenticated();
       return { ...exit, status: { code: outcome.value } };
     }
-    if (negotiation.hasStarted) return exit;
+    if (this.#run.hasStarted) return exit;
     const failure = steps.wasInterrupted ? {} : { startupError: outcome.reason };
     return { ...exit, ...failure, status: { code: null } };
   }
 
   /**
-   * Starts no further step, and asks sudo to end, which passes that on to the command.
+   * Asks the command to end or, if sudo has not been given it, starts no further step.
    *
-   * @param graceMs - How long they have.
+   * @param graceMs - How long it has.
    */
   softStop(graceMs: number): void {
-    this.#negotiation.steps.close();
-    this.#inner.softStop(graceMs);
+    if (this.#ownsStop && this.#run.hasStarted) {
+      this.#stopping ??= this.#run.stop(graceMs);
+      return;
+    }
+    this.#steps.close();
+    void this.#run.abandon().then(() => this.#inner.softStop(graceMs));
+  }
+
+  /** Kills the command through sudo, which needs the shell's ticket and so the shell. */
+  async beforeForce(): Promise<void> {
+    this.#run.force();
+    await this.#stopping;
   }
 
   /**
@@ -141,23 +155,29 @@ export class ElevatedCommand implements DialectCommand {
    *
    * @param name - The signal.
    */
-  async signal(name: NodeJS.Signals): Promise<void> {
+  async signal(name: SignalName): Promise<void> {
     await this.#inner.signal(name);
   }
 
   /**
-   * Lets a stop that is under way finish without the shell.
+   * Ends a stop that is under way, since no step can follow without the shell.
    *
    * @param exit - The loss.
    * @returns The loss, and what became of the command's processes.
    */
-  lost(exit: CommandExit): Promise<CommandExit> {
+  async lost(exit: CommandExit): Promise<CommandExit> {
+    this.#ownsStop = false;
+    await this.#steps.release();
+    await this.beforeForce();
     return this.#inner.lost(exit);
   }
 
-  /** Frees the pipes. */
-  async release(): Promise<void> {
-    await this.#negotiation.steps.release();
-    await this.#inner.release();
+  /**
+   * Frees the pipes.
+   *
+   * @returns Resolves once they are free.
+   */
+  release(): Awaitable<void> {
+    return this.#inner.release();
   }
 }

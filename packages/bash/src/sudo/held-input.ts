@@ -7,31 +7,38 @@ export class HeldInput implements Transport {
   /** Resolves to true once the command is about to run, or to false once it never will. */
   readonly started: Promise<boolean>;
   readonly #inner: Transport;
-  /** The same, after the prelude has been sent. */
+  /** The same, after the payload has been sent. */
   readonly #flowing: Promise<boolean>;
   #decide!: (flows: boolean) => void;
+  #payload: Uint8Array | undefined;
 
   /**
    * Starts with input held.
    *
    * @param inner - The real transport.
-   * @param prelude - Bytes to send first, if any.
    * @param stdin - Whether the caller has input.
    */
-  constructor(inner: Transport, prelude: Uint8Array | undefined, stdin: boolean) {
+  constructor(inner: Transport, stdin: boolean) {
     this.#inner = inner;
     this.started = new Promise<boolean>((resolve) => {
       this.#decide = resolve;
     });
     this.#flowing = this.started.then(async (flows) => {
-      if (flows && prelude) await inner.write(prelude, false);
+      if (flows && this.#payload) {
+        await inner.write(this.#payload, false);
+        if (!stdin) inner.closeStdin();
+      }
       return flows;
     });
-    if (prelude && !stdin) this.closeStdin();
   }
 
-  /** Lets input flow. */
-  start(): void {
+  /**
+   * Lets input flow.
+   *
+   * @param payload - Bytes to send first, if any.
+   */
+  start(payload: Uint8Array | undefined): void {
+    this.#payload = payload;
     this.#decide(true);
   }
 
@@ -78,10 +85,14 @@ export class HeldInput implements Transport {
     this.#inner.resize?.(size);
   }
 
-  /** Says that the command has ended. */
-  finish(): void {
+  /**
+   * Says that the command has ended.
+   *
+   * @returns A promise, if output is still on its way.
+   */
+  finish(): Awaitable<void> {
     this.#decide(false);
-    this.#inner.finish();
+    return this.#inner.finish();
   }
 
   /**

@@ -5,17 +5,17 @@ import type { CommandObserver } from "@shell-next/core/driver";
 const REMEMBERED_BYTES: number = 16_384;
 
 /**
- * Watches the start of a command's output. `sudo -n` and its command share a status and a stderr, so
- * only the exact words of a refusal, and nothing else, show that the command never ran.
+ * Watches the start of a command's output, to keep sudo's own words out of it. `sudo -n` and its
+ * command share a status and a stderr, so only the exact words of a refusal show that the command never ran.
  */
 export class OutputGate {
-  readonly #observer: CommandObserver;
+  readonly #observer: Pick<CommandObserver, "output">;
   /** The stream on which sudo's stderr arrives. */
   readonly #stream: StreamName;
-  /** All output so far, one character a byte; undefined once it cannot be a refusal. */
+  /** All output so far, one character a byte; undefined once it cannot be sudo's own. */
   #said: string | undefined = "";
-  /** The refusal that output is being held back for. */
-  #expected: string | undefined;
+  /** Tells whether the output so far is to be held back. It is undefined while the gate is open. */
+  #holds: ((said: string) => boolean) | undefined;
 
   /**
    * Starts open.
@@ -23,14 +23,15 @@ export class OutputGate {
    * @param observer - Gets the output.
    * @param stream - The stream on which sudo's stderr arrives.
    */
-  constructor(observer: CommandObserver, stream: StreamName) {
+  constructor(observer: Pick<CommandObserver, "output">, stream: StreamName) {
     this.#observer = observer;
     this.#stream = stream;
   }
 
-  /** The output so far, less a terminal's carriage returns, if it could be sudo's own. */
+  /** The output so far, less a terminal's carriage returns, if its last line could be sudo's own. */
   get said(): string | undefined {
-    return this.#said?.includes("sudo") ? this.#said.replaceAll("\r", "") : undefined;
+    const said = this.#said?.replaceAll("\r", "");
+    return /^sudo.*\n(?!.)/m.test(said ?? "") ? said : undefined;
   }
 
   /**
@@ -38,8 +39,23 @@ export class OutputGate {
    *
    * @param refusal - Its words.
    */
-  expect(refusal: string): void {
-    this.#expected = refusal;
+  expectRefusal(refusal: string): void {
+    this.#holds = (said) => refusal.startsWith(said.replaceAll("\r", ""));
+  }
+
+  /**
+   * Holds output back until `discard`, since sudo is about to ask for a password.
+   *
+   * @param prompt - What it will ask with.
+   * @returns Resolves once it has.
+   */
+  expectPrompt(prompt: string): Promise<void> {
+    return new Promise((resolve) => {
+      this.#holds = (said) => {
+        if (said.includes(prompt)) resolve();
+        return true;
+      };
+    });
   }
 
   /**
@@ -53,7 +69,7 @@ export class OutputGate {
     const fits = said !== undefined && said.length + data.length <= REMEMBERED_BYTES;
     const next =
       fits && stream === this.#stream ? said + Buffer.from(data).toString("latin1") : undefined;
-    if (next === undefined || !this.#expected?.startsWith(next.replaceAll("\r", ""))) {
+    if (next === undefined || !this.#holds?.(next)) {
       this.open();
       this.#observer.output(stream, data);
     }
@@ -62,14 +78,14 @@ export class OutputGate {
 
   /** Delivers what was held back, since it was the command's own. */
   open(): void {
-    if (this.#expected === undefined) return;
-    this.#expected = undefined;
+    if (this.#holds === undefined) return;
+    this.#holds = undefined;
     if (this.#said) this.#observer.output(this.#stream, Buffer.from(this.#said, "latin1"));
   }
 
-  /** Forgets a refusal, so that none of it is captured. */
+  /** Forgets sudo's words, so that none of them is captured. */
   discard(): void {
-    this.#expected = undefined;
+    this.#holds = undefined;
     this.#said = "";
   }
 }

@@ -54,7 +54,7 @@ export class ProgramTask implements Task {
    */
   conclude(exit: CommandExit, transport: Transport): Awaitable<CommandExit> {
     if (!EXEC_FAILURES.includes(exit.status.code)) return exit;
-    return Promise.resolve(transport.flush?.() ?? transport.finish()).then(() => {
+    return Promise.resolve(transport.flush?.()).then(() => {
       const { complaint } = this.output;
       if (complaint === undefined) return exit;
       const cause = this.#shell.requests.explain(complaint).replace(/^exec: /, "");

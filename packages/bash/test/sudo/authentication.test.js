@@ -47,6 +47,8 @@ for (const name of ["bash", "bash44"]) {
       ["a cold cache", ANYTHING, ":"],
       ["a warm cache", ANYTHING, `sudo -S -v <<<'${PASSWORD}' 2>/dev/null`],
       ["NOPASSWD", NO_PASSWORD, ":"],
+      ["no ticket", `Defaults timestamp_timeout=0, lecture=always\n${ANYTHING}`, ":"],
+      ["no ticket, after a try without one", `Defaults timestamp_timeout=0\n${MIXED}`, ":"],
       ["a rule that turns out to need a password", MIXED, ":"],
       ["set -x and strict options", ANYTHING, "set -Ceuxv; IFS=1; trap 'echo failed' ERR"],
       ["shadowed commands", ANYTHING, "sudo() { :; }; read() { :; }; alias sudo=: printf=:"],
@@ -56,7 +58,9 @@ for (const name of ["bash", "bash44"]) {
         const shell = await open({ rules, sudoPassword: PASSWORD, capture: { tailBytes: 1e6 } });
         await shell.run(new SessionScript(setup));
         const result = await shell.run(command, { ...ELEVATED, input });
-        expect([result.status.code, result.stderrStr()]).toEqual([0, ""]);
+        const isTraced = command.kind === "script" && setup.includes("-Ceuxv");
+        expect(result.status.code).toBe(0);
+        expect(result.stderrStr()).toMatch(isTraced ? /^\++ cat\n$/ : /^$/);
         expect(input.equals(result.stdout.tail)).toBe(true);
         expect(inspect(result, { depth: 9 })).not.toContain("sesame");
       }
@@ -184,7 +188,6 @@ describe("authentication", needs("sudo", "bash"), () => {
   });
 
   test.each([
-    ["timestamp_timeout=0", `Defaults timestamp_timeout=0\n${ANYTHING}`, PrivilegeExecutionError],
     ["requiretty", `Defaults requiretty\n${ANYTHING}`, PrivilegeExecutionError],
     ["not in sudoers", "", PrivilegeExecutionError],
     ["sudoers does not allow", "tester ALL=(root) /usr/bin/id", PrivilegeExecutionError],

@@ -67,6 +67,8 @@ export interface DialectCommand {
   softStop?(graceMs: number): Awaitable<void>;
   /** Signals the command's programs. Needs capability `signals`. */
   signal?(name: NodeJS.Signals): Awaitable<void>;
+  /** Does what needs the interpreter alive, just before force. Never rejects. */
+  beforeForce?(): Promise<void>;
   /** Kills the command and keeps the session, or returns undefined if it cannot. */
   killAlone?(): Promise<Containment> | undefined;
   /** As for a `DriverCommand`. Afterwards, `job` is set. */

@@ -164,6 +164,8 @@ export class NativeCommand implements DriverCommand {
    * @returns What a check then found.
    */
   async forceStop(): Promise<Containment> {
+    // With nothing to wait for, the kill begins in this same turn.
+    if (this.#command.beforeForce) await this.#command.beforeForce();
     const killing = this.#command.killAlone?.() ?? this.#command.job?.kill();
     if (killing) return killing;
     const interpreter = this.#host.main.current;

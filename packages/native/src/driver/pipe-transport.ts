@@ -2,6 +2,7 @@ import type { StreamName } from "@shell-next/core";
 import type { Awaitable, CommandObserver, CommandRequest } from "@shell-next/core/driver";
 import type { Enclosure, InputChannel, OutputChannel } from "@shell-next/core/platform";
 import type { StreamPaths, Transport } from "../dialect/transport.js";
+import type { FlushableOutput } from "../machine/channels.js";
 
 /** Where a transport delivers. Without `lateOutput`, what comes after the command is dropped. */
 type PipeObserver = Pick<CommandObserver, "output" | "ended"> & Partial<CommandObserver>;
@@ -81,6 +82,11 @@ export class PipeTransport implements Transport {
    */
   setPaused(paused: boolean): void {
     for (const output of this.#outputs) output.setPaused(paused);
+  }
+
+  /** Delivers all that has been written so far, while the pipes stay open. Only a POSIX machine's can. */
+  async flush(): Promise<void> {
+    await Promise.all(this.#outputs.map((output) => (output as FlushableOutput).flush()));
   }
 
   /**

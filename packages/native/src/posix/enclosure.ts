@@ -35,6 +35,8 @@ export class PosixEnclosure implements Enclosure {
   readonly launchOptions: LaunchOptions = { detached: true, windowsHide: true };
   /** The session's own mark. A command's is greater by its serial. */
   readonly mark: string;
+  /** Gives `terminate` any reasons to doubt that nothing is left, where sudo has been used. Never rejects. */
+  lastCheck: (() => Promise<Error[]>) | undefined;
   readonly #processes: SessionProcesses;
   #serial = 0;
   #newestInterpreter = 0;
@@ -190,7 +192,8 @@ export class PosixEnclosure implements Enclosure {
     const list = async (): Promise<ProcessRow[]> => [...(await processes.list()).members.values()];
     const report = await killAll(processes, list, graceMs);
     if (report.contained) processes.clear();
-    return report;
+    const doubts = (report.contained && (await this.lastCheck?.())) || [];
+    return doubts.length > 0 ? { ...report, contained: false, errors: doubts } : report;
   }
 
   /**

@@ -5,6 +5,11 @@
 #
 # SANDBOX_RULES   The sudoers text. By default, tester may run anything after giving the password.
 # SANDBOX_ACCESS  If set, tester can open any file, such as the private folder of a host that is root.
+# SANDBOX_AUTH    One more line for PAM, which runs after a right password.
+# SANDBOX_PROC    If set, the options for a /proc of its own, such as hidepid=2.
+#
+# The PAM stack is Debian's, with pam_faillock added. Each failed authentication
+# adds a record of 64 bytes to /run/faillock/tester. No success clears them, so tests can count them all.
 set -eu
 if [ -z "${SANDBOX_ENTERED-}" ]; then
   SANDBOX_ENTERED=1 exec /usr/bin/unshare --mount --propagation private /bin/sh "$0" "$@"
@@ -15,6 +20,9 @@ PATH=/usr/sbin:/usr/bin:/sbin:/bin
 
 mount -t tmpfs -o mode=755 sandbox /run
 [ ! -d /var/lib/sudo ] || mount -t tmpfs -o mode=711 sandbox /var/lib/sudo
+
+[ -z "${SANDBOX_PROC-}" ] || mount -t proc -o "$SANDBOX_PROC" proc /proc
+mkdir /run/faillock
 
 # Hides a file behind the text on standard input.
 replace() {
@@ -39,10 +47,16 @@ root:*:19000::::::
 tester:$6$throwaway$YLbRNTt2fRnAKABCROvxBHMPf313cH9ZQYThAF7e2B5POvlk1KdQOj4Egq1waLLk2vrk39/FOEMcZw55QAxPn.:19000::::::
 other:*:19000::::::
 END
-replace /etc/pam.d/sudo 644 <<'END'
-auth required pam_unix.so nodelay
-account required pam_unix.so
-session required pam_permit.so
+replace /etc/pam.d/sudo 644 <<END
+session required pam_limits.so
+auth required pam_faillock.so preauth silent deny=20 nodelay
+auth [success=2 default=ignore] pam_unix.so nullok nodelay
+auth [default=die] pam_faillock.so authfail deny=20 nodelay
+auth requisite pam_deny.so
+auth required pam_permit.so
+${SANDBOX_AUTH-}
+@include common-account
+@include common-session-noninteractive
 END
 replace /etc/sudoers 440 <<END
 Defaults env_reset, !fqdn, !syslog, !mail_no_user, secure_path="$PATH"
@@ -50,7 +64,7 @@ ${SANDBOX_RULES-tester ALL=(ALL:ALL) ALL}
 END
 
 access=${SANDBOX_ACCESS:++dac_override}
-unset SANDBOX_RULES SANDBOX_ACCESS
+unset SANDBOX_RULES SANDBOX_ACCESS SANDBOX_AUTH SANDBOX_PROC
 PATH=$path
 exec /usr/bin/setpriv --reuid tester --regid tester --init-groups \
   --inh-caps "${access:--all}" --ambient-caps "${access:--all}" "$@"

@@ -1,9 +1,9 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { bash } from "@shell-next/bash";
-import { useShellSession } from "@shell-next/core";
-import { onTestFinished } from "vitest";
+import { argv, useShellSession } from "@shell-next/core";
+import { onTestFinished, vi } from "vitest";
 import { tools } from "../../../../../scripts/test/tools.js";
 import { tempFolder } from "../../support/sessions.js";
 
@@ -37,4 +37,25 @@ export function answering(passwords, fields = {}) {
     return passwords[Math.min(calls.length, passwords.length) - 1];
   };
   return [{ privilege: { requirement: "elevated", passwordProvider, ...fields } }, calls];
+}
+
+/** How many failed logins PAM has counted in a session's sandbox. */
+export async function countFailures(shell) {
+  const { stdout } = await shell.run(argv`cat /run/faillock/tester`);
+  return stdout.received / 64;
+}
+
+/** Makes this host unable to signal root's processes that it did not start, as an unprivileged one is. */
+export function denySignalsToRoot() {
+  const kill = process.kill.bind(process);
+  const spy = vi.spyOn(process, "kill").mockImplementation((pid, signal) => {
+    kill(pid, 0);
+    const status = readFileSync(`/proc/${pid}/status`, "utf8");
+    if (signal !== 0 && /^Uid:\t0\t/m.test(status) && !status.includes(`PPid:\t${process.pid}\n`)) {
+      throw Object.assign(new Error("kill EPERM"), { code: "EPERM" });
+    }
+    return kill(pid, signal);
+  });
+  onTestFinished(() => spy.mockRestore());
+  return kill;
 }
