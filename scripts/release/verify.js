@@ -102,7 +102,12 @@ test("a strict TypeScript project that uses `await using`", need("bash"), (t) =>
 });
 
 test("Jest", need("bash"), (t) => {
-  const devTools = ["jest@30", "@babel/plugin-transform-modules-commonjs@7"];
+  const devTools = [
+    "jest@30",
+    "@babel/plugin-transform-modules-commonjs@7",
+    "@babel/plugin-transform-dynamic-import@7",
+    "@xterm/headless",
+  ];
   return withApp({ names: ["bash", "mock"], devTools }, async (app) => {
     const jest = (file, { node = [], options = [] } = {}) =>
       app.run({ reject: false })(process.execPath, [
@@ -113,7 +118,7 @@ test("Jest", need("bash"), (t) => {
         file,
       ]);
     const expectPass = ({ exitCode, stderr }) =>
-      assert.ok(exitCode === 0 && /Tests: +2 passed/.test(stderr), stderr);
+      assert.ok(exitCode === 0 && /Tests: +3 passed/.test(stderr), stderr);
 
     await t.test(
       "cannot load an ES module by default, and says so as the guide quotes it",
