@@ -28,7 +28,9 @@ const EMULATOR_PACKAGE: string = "@xterm/headless";
  */
 export async function loadEmulator(): Promise<EmulatorClass> {
   try {
-    return (await import(EMULATOR_PACKAGE)).default.Terminal;
+    const loaded = await import(EMULATOR_PACKAGE);
+    // Node puts this package's exports under `default`, and Babel, as in Jest, at the top.
+    return { ...loaded, ...loaded.default }.Terminal;
   } catch (cause) {
     throw new CapabilityError(
       `screen() needs an optional package: npm install ${EMULATOR_PACKAGE}`,
