@@ -14,7 +14,6 @@ import {
 import { checkCommand, checkVariable } from "./limits.js";
 import { launch } from "./session/launch.js";
 import { checkStoredState } from "./state/check.js";
-import { withState } from "./state/open.js";
 import { withTransfers } from "./transfer/with-transfers.js";
 
 /** What `bash()` takes. */
@@ -99,10 +98,10 @@ export function bash(options: BashOptions = {}): Backend {
       const dialect: Dialect<PosixEnclosure> = {
         executable,
         platform: () => platform(machine, executable),
-        launch: (enclosure, env) => launch(enclosure, env, executable),
+        launch: (enclosure, env) => launch(enclosure, env, executable, { context, profile }),
       };
       const driver = await openNativeDriver(dialect, context);
-      return withTransfers(await withState(driver, context, profile));
+      return withTransfers(driver);
     },
   } satisfies Backend);
 }

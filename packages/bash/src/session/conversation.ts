@@ -1,10 +1,14 @@
+import { CommandStartupError, SessionStateError } from "@shell-next/core";
 import type { CommandObserver, CommandRequest } from "@shell-next/core/driver";
+import { phrase } from "@shell-next/core/internal";
 import type { Conversation, DialectCommand, MainInterpreter } from "@shell-next/native";
 import { createCommand } from "../command/create.js";
 import { folderWord, variableWords } from "../protocol/overrides.js";
 import { call } from "../protocol/routines.js";
+import type { StoredState } from "../state/check.js";
 import { readExports } from "../syntax/declarations.js";
 import type { BashSession } from "./session.js";
+import { readState } from "./state-transfer.js";
 
 /** A name that Bash can hold as a variable. */
 export const IDENTIFIER = /^[A-Za-z_]\w*$/;
@@ -22,7 +26,7 @@ export function isFunction(name: string): boolean {
   return name.startsWith("BASH_FUNC_");
 }
 
-/** What the native driver asks of a Bash session. None of its state operations forks. */
+/** What the native driver asks of a Bash session. Of its state operations, only `checkpoint` forks. */
 export class BashConversation implements Conversation {
   /** Gives an EXIT trap somewhere to write. */
   readonly farewell = "\\builtin unset -f exec;\\exec </dev/null >/dev/null 2>&1;\\builtin exit\n";
@@ -104,6 +108,20 @@ export class BashConversation implements Conversation {
   async getEnvironment(): Promise<Record<string, string>> {
     const declared = readExports(await this.#ask("\\builtin declare -px"));
     return Object.fromEntries([...this.#passedOn, ...declared]);
+  }
+
+  /**
+   * Reads the state, and changes none of it.
+   *
+   * @returns What a checkpoint holds.
+   * @throws A `SessionStateError` if the shell could not write it out.
+   */
+  async checkpoint(): Promise<StoredState> {
+    const { limits, traps, ...state } = await readState(this.#session.shell).catch((error) => {
+      // Any other kind of error would break the session.
+      throw error instanceof CommandStartupError ? new SessionStateError(phrase`${error}`) : error;
+    });
+    return state;
   }
 
   /** Checks that the shell answers. */

@@ -85,19 +85,13 @@ export function readTraps(listing: Bytes): ShellState["traps"] {
  *
  * @param variables - The variables that the innermost function saw, by name. It is changed.
  * @param fields - Names, each followed by its declarations from the innermost to the global.
- * @param earlier - Has the globals that read-only locals hid.
  */
-function uncoverGlobals(
-  variables: Map<string, Variable>,
-  fields: readonly Bytes[],
-  earlier: readonly Variable[],
-): void {
+function uncoverGlobals(variables: Map<string, Variable>, fields: readonly Bytes[]): void {
   for (let index = 0; index < fields.length; index += 2) {
     const [name, listing] = fields.slice(index, index + 2) as [string, Bytes];
     const scopes = readVariables(listing);
-    const global = listing.endsWith("\nhidden\n")
-      ? earlier.find((variable) => variable.name === name)
-      : scopes.at(-1);
+    // A global that a read-only local hides cannot be read.
+    const global = listing.endsWith("\nhidden\n") ? undefined : scopes.at(-1);
     // The shell made an empty global wherever a local hid none.
     const isFiller = scopes.length > 1 && global?.attributes === "" && global.value === undefined;
     if (global && !isFiller) variables.set(name, global);
@@ -109,14 +103,10 @@ function uncoverGlobals(
  * Reads what `sn_write_state` or `sn_write_final_state` printed.
  *
  * @param output - All of it.
- * @param earlier - A state from before the shell's last command, for any global that it could not reach.
  * @returns The state.
  * @throws A `SessionStateError` if the output was cut short.
  */
-export function parseState(
-  output: Uint8Array,
-  earlier?: Pick<ShellState, "variables">,
-): ShellState {
+export function parseState(output: Uint8Array): ShellState {
   const text = Buffer.from(output.buffer, output.byteOffset, output.length).toString("latin1");
   const end = text.lastIndexOf("\0sn_state_end\0");
   if (end === -1) throw new SessionStateError(phrase`The shell did not write out its whole state`);
@@ -137,7 +127,7 @@ export function parseState(
   const [stack, parameters] = [nextList(), nextList()];
 
   const byName = new Map([...others, ...locale].map((variable) => [variable.name, variable]));
-  uncoverGlobals(byName, fields, earlier?.variables ?? []);
+  uncoverGlobals(byName, fields);
   const variables = [...byName.values()].flatMap(copyable);
   const folder = { path, stack };
   return {

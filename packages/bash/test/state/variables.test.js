@@ -63,9 +63,8 @@ describeEachShell("copying variables", ({ stateAfter, finalState, reloaded, outp
     },
   );
 
-  test("takes a global that a read-only local hides from the earlier state", () => {
-    const script = "X=old; f() { local -r X=local N=local; exit; }; f";
-    const variables = variablesOf(finalState(script, stateAfter("X=old")));
-    expect([variables.X, variables.N]).toEqual([{ attributes: "", value: "old" }, undefined]);
+  test("takes no read-only local for a global", () => {
+    const variables = variablesOf(finalState("X=old; f() { local -r X=local N=local; exit; }; f"));
+    expect([variables.X, variables.N]).toEqual([undefined, undefined]);
   });
 });

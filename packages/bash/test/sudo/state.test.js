@@ -60,10 +60,7 @@ describe("an elevated script", needs("sudo", "bash"), () => {
     const secret = randomUUID();
     await run("read -r secret", { input: `${secret}\n` });
     const search = `grep -rlsa --devices=skip -f <(echo $secret) /proc/[0-9]*/cmdline "$1"; echo $secret`;
-    await run(
-      'set -- "$(tr "\\0" "\\n" </proc/$$/cmdline | grep -o "^/.*shell-next-[^/]*" | tail -n 1)"; [[ -d $1 ]]',
-      { check: true },
-    );
+    await run('set -- "$sn_private"; [[ -d $1 ]]', { check: true });
     expect((await elevated(search)).text()).toBe(secret);
   });
 

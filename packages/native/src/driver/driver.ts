@@ -89,6 +89,7 @@ export function createDriver(
     getEnv: (name) => conversation.getEnv(name),
     getEnvironment: () => conversation.getEnvironment(),
     ping: () => conversation.ping(),
+    checkpoint: conversation.checkpoint?.bind(conversation),
     close(graceMs) {
       closing = true;
       return close(main.current, conversation.farewell, graceMs).finally(() => {

@@ -39,8 +39,8 @@ export function describeEachShell(title, register) {
         load,
         stateAfter: (script, options) =>
           parseState(runBash(executable, `${script}\n${WRITE}`, options).stdout),
-        finalState: (script, earlier) =>
-          parseState(runBash(executable, `trap "$sn_write_final" EXIT\n${script}`).stdout, earlier),
+        finalState: (script) =>
+          parseState(runBash(executable, `trap "$sn_write_final" EXIT\n${script}`).stdout),
         reloaded: (state, options) => parseState(load(state, WRITE, options).stdout),
         outputWith(state, script, options) {
           const { stdout, stderr } = load(state, script, options);

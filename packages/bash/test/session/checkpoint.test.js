@@ -2,21 +2,25 @@ import { readdirSync, readFileSync, rmdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { bash } from "@shell-next/bash";
 import {
+  CommandStartupError,
   ConfigurationError,
+  SessionBrokenError,
   SessionScript,
   SessionStartupError,
   SessionStateError,
   useShellSession,
 } from "@shell-next/core";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { needs, tools } from "../../../../scripts/test/tools.js";
-import { saveState } from "../../src/state/transfer.js";
+import { Shell } from "../../src/session/shell.js";
+import { DEFINITIONS, scriptFor } from "../state/support/generated.js";
+import { variablesOf } from "../state/support/shells.js";
 import { describeEachBash, openSession, tempFolder } from "../support/sessions.js";
-import { DEFINITIONS, scriptFor } from "./support/generated.js";
-import { variablesOf } from "./support/shells.js";
 
-const FIXTURE = JSON.parse(readFileSync(new URL("support/checkpoint-v1.json", import.meta.url)));
+const FIXTURE = JSON.parse(
+  readFileSync(new URL("../state/support/checkpoint-v1.json", import.meta.url)),
+);
 
 const stored = async (shell) => JSON.parse(JSON.stringify(await shell.checkpoint()));
 const textOf = async (shell, script) =>
@@ -65,8 +69,9 @@ describeEachBash("a checkpoint", (open) => {
 
   test("has the options that scripts see, and changes nothing", async () => {
     const { shell, run, text } = await open();
-    await run("trap 'echo noise' DEBUG; trap 'echo failed' ERR; set -auvxC -o pipefail");
+    await run("trap 'echo noise' DEBUG; trap 'echo failed' ERR; set -auvxC -o pipefail; (exit 3)");
     const checkpoint = await stored(shell);
+    expect((await run("echo $?")).stdoutStr()).toContain("3\n");
     const show = 'echo "<${-/E}>"; shopt -po pipefail';
     const copy = await restore(checkpoint);
     expect(await copy.text(show)).toBe((await text(show)).replaceAll("noise\n", ""));
@@ -99,20 +104,13 @@ describe("restoring", needs("bash"), () => {
   });
 
   test("puts no value on the disk", async () => {
-    const TMPDIR = tempFolder();
     const variables = [{ name: "token", attributes: "", value: `hunter2${"x".repeat(100_000)}` }];
-    const before = process.env.TMPDIR;
-    process.env.TMPDIR = TMPDIR;
-    const { shell } = await openSession({
+    const { shell, text } = await openSession({
       restore: { ...FIXTURE, state: { ...FIXTURE.state, variables } },
-    }).finally(() => {
-      if (before === undefined) delete process.env.TMPDIR;
-      else process.env.TMPDIR = before;
     });
     await shell.checkpoint();
-    const files = readdirSync(TMPDIR, { recursive: true, withFileTypes: true }).filter((file) =>
-      file.isFile(),
-    );
+    const folder = await text("echo $sn_private");
+    const files = readdirSync(folder, { withFileTypes: true }).filter((file) => file.isFile());
     expect(files.length).toBeGreaterThan(0);
     for (const file of files)
       expect(readFileSync(`${file.parentPath}/${file.name}`, "latin1")).not.toContain("hunter2");
@@ -193,11 +191,18 @@ describe("restoring", needs("bash"), () => {
     });
     expect(readdirSync(cwd)).toEqual([]);
   });
+});
 
-  test("a script that cannot start costs the checkpoint, and not the session", async () => {
-    const exit = { status: { code: null }, startupError: new Error("the disk is full") };
-    const command = { prepare() {}, execute: async () => exit, release() {} };
-    await expect(saveState({ createCommand: () => command })).rejects.toThrow(SessionStateError);
+describe("a checkpoint that cannot be made", needs("bash"), () => {
+  test.each([
+    [CommandStartupError, SessionStateError, true],
+    [SessionBrokenError, SessionBrokenError, false],
+  ])("keeps the session only if the shell is well (%#)", async (Cause, Expected, isUsable) => {
+    const { shell } = await openSession();
+    const capture = vi.spyOn(Shell.prototype, "capture").mockRejectedValue(new Cause("no space"));
+    onTestFinished(() => capture.mockRestore());
+    await expect(shell.checkpoint()).rejects.toThrow(Expected);
+    expect(shell.isUsable).toBe(isUsable);
   });
 });
 
