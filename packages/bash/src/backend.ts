@@ -1,5 +1,5 @@
 import { CapabilityError, type SessionCapabilities } from "@shell-next/core";
-import type { Backend } from "@shell-next/core/driver";
+import type { Backend, Driver } from "@shell-next/core/driver";
 import { checkBoolean, checkName, fieldsOf, where } from "@shell-next/core/internal";
 import {
   createPosixPlatform,
@@ -13,12 +13,13 @@ import {
 } from "@shell-next/native";
 import { checkCommand, checkVariable } from "./limits.js";
 import { launch } from "./session/launch.js";
+import { openDefaultBash } from "./session/newer-bash.js";
 import { checkStoredState } from "./state/check.js";
 import { withTransfers } from "./transfer/with-transfers.js";
 
 /** What `bash()` takes. */
 export interface BashOptions {
-  /** Bash 4.4 or later: a path, or a name to find on `PATH`. Defaults to `bash`. */
+  /** Bash 4.4 or later: a path, or a name to find on `PATH`. Defaults to `bash`, or Homebrew's if that is too old. */
   readonly executable?: string;
   /** Where Bash runs. `cwd`, `env` and `executable` are that machine's. Defaults to this one. */
   readonly machine?: Machine;
@@ -78,16 +79,12 @@ function platform(machine: Machine, executable: string): PosixPlatform {
  * @throws A `ConfigurationError` for an unknown or invalid option.
  */
 export function bash(options: BashOptions = {}): Backend {
-  const {
-    executable = "bash",
-    machine = localMachine,
-    profile = false,
-  } = checkOptions(options, "bash()");
+  const { executable, machine = localMachine, profile = false } = checkOptions(options, "bash()");
   return Object.freeze({
     name: "bash",
     capabilities: Object.freeze({ ...CAPABILITIES, ...machine.capabilities }),
     settings: Object.freeze({
-      executable,
+      executable: executable ?? "bash",
       ...(machine !== localMachine && { machine: machine.name }),
       ...(profile && { profile }),
     }),
@@ -95,12 +92,15 @@ export function bash(options: BashOptions = {}): Backend {
     checkVariable,
     checkState: (state) => void checkStoredState(state, "state"),
     async open(context) {
-      const dialect: Dialect<PosixEnclosure> = {
-        executable,
-        platform: () => platform(machine, executable),
-        launch: (enclosure, env) => launch(enclosure, env, executable, { context, profile }),
+      const openWith = (file: string): Promise<Driver> => {
+        const dialect: Dialect<PosixEnclosure> = {
+          executable: file,
+          platform: () => platform(machine, file),
+          launch: (enclosure, env) => launch(enclosure, env, file, { context, profile }),
+        };
+        return openNativeDriver(dialect, context);
       };
-      const driver = await openNativeDriver(dialect, context);
+      const driver = await (executable ? openWith(executable) : openDefaultBash(openWith));
       return withTransfers(driver);
     },
   } satisfies Backend);

@@ -2,8 +2,9 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { bash } from "@shell-next/bash";
 import { ProcessCommand, useShellSession } from "@shell-next/core";
+import { localMachine } from "@shell-next/native";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { needs } from "../../../scripts/test/tools.js";
+import { needs, tools } from "../../../scripts/test/tools.js";
 import { openSession, tempFolder } from "./support/sessions.js";
 
 function pretendPlatform(name) {
@@ -59,6 +60,22 @@ describe("starting", needs("bash"), () => {
     const old = program(`read -r _ _ file <"$1"; eval "file=$file"; eval "$(sed -n 2p "$file")"
       BASH_VERSION=3.2.57; eval "$(sed -n '3s/.*then \\(printf[^;]*\\);.*/\\1/p' "$file")"; exec sleep 60`);
     expect(await failure(old)).toContain("Bash 3.2.57 is too old");
+
+    // By default, such a Bash gives way to Homebrew's, which here is this machine's own.
+    const openWith = (installed) => {
+      const connect = async (prefix) => ({
+        ...(await localMachine.connect(prefix)),
+        findExecutable: async (name) => ({ bash: old, ...installed })[name],
+      });
+      return useShellSession({ backend: bash({ machine: { name: "mac", connect } }) });
+    };
+    await expect(openWith({})).rejects.toThrow(/Bash 3.2.57 is too old.*brew install bash/);
+    const shell = await openWith({
+      "/opt/homebrew/bin/bash": old,
+      "/usr/local/bin/bash": tools.bash,
+    });
+    onTestFinished(() => shell.close());
+    expect(await shell.ping()).toBe(true);
   });
 
   test("a shell that is not Bash fails with its own words", async () => {

@@ -16,7 +16,12 @@ export { PipeTransport } from "./driver/pipe-transport.js";
 export { type InterpreterRequest, startInterpreter } from "./driver/start.js";
 export { localMachine } from "./local/machine.js";
 export type { CommandFile, FlushableOutput, PathWire, Terminal } from "./machine/channels.js";
-export type { Launcher, Machine, MachineConnection } from "./machine/machine.js";
+export {
+  INPUT_RELAY,
+  type Launcher,
+  type Machine,
+  type MachineConnection,
+} from "./machine/machine.js";
 export { createMarker, MarkerScanner } from "./machine/marker.js";
 export {
   completeRow,

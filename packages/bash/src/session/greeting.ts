@@ -4,6 +4,7 @@ import prelude from "../protocol/prelude.bash?raw";
 import { compact, defineRoutines } from "../protocol/routines.js";
 import { quote } from "../syntax/quote.js";
 import { NO_HINTS } from "./hints.js";
+import { TOO_OLD } from "./newer-bash.js";
 import { Shell } from "./shell.js";
 
 /** True in a Bash before 4.4, which lacks `${name@a}`. Any version can parse it. */
@@ -74,9 +75,7 @@ export async function greet(
       },
     );
     if (greeting.code !== 0) {
-      throw new SessionStartupError(
-        `Bash ${greeting.options} is too old; install 4.4 or later and set \`executable\``,
-      );
+      throw new SessionStartupError(`Bash ${greeting.options} ${TOO_OLD}`);
     }
     enclosure.checkInterpreter(pid, reportedPid);
     interpreter.send(shell.context.update(greeting, NO_HINTS));

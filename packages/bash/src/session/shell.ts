@@ -7,6 +7,7 @@ import type {
   PosixScope,
   StreamPaths,
 } from "@shell-next/native";
+import { INPUT_RELAY } from "@shell-next/native";
 import type { Notices, Report } from "../protocol/report.js";
 import { compoundRequest, type Request, scriptRequest } from "../protocol/requests.js";
 import { quote } from "../syntax/quote.js";
@@ -74,10 +75,11 @@ export class Shell {
    * @returns The redirections, in the order that gives each file its descriptor without a copy.
    */
   redirect(paths: StreamPaths): string {
-    const { length } = this.interpreter.enclosure.folder;
+    const { folder, machine } = this.interpreter.enclosure;
     // Each is a pipe with a plain name in the private folder, whose path is too long to send each time.
-    const word = (path: string): string => `"$sn_private${path.slice(length)}"`;
-    const stdin = paths.stdin ? word(paths.stdin) : "/dev/null";
+    const word = (path: string): string => `"$sn_private${path.slice(folder.length)}"`;
+    let stdin = paths.stdin ? word(paths.stdin) : "/dev/null";
+    if (paths.stdin && machine.hidesInputEnd) stdin = ` <(\\builtin exec ${INPUT_RELAY} ${stdin})`;
     return `<${stdin} >|${word(paths.stdout)} 2>${paths.stderr ? `|${word(paths.stderr)}` : "&1"}`;
   }
 

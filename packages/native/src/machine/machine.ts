@@ -4,6 +4,9 @@ import type { InputChannel, OutputSink } from "@shell-next/core/platform";
 import type { FlushableOutput, PathWire, Terminal } from "./channels.js";
 import type { MachineProcess, ProcessTable, Signal, SpawnRequest } from "./processes.js";
 
+/** The program that copies an input channel into an ordinary pipe, where `hidesInputEnd` is set. */
+export const INPUT_RELAY = "/bin/cat";
+
 /** A POSIX computer on which a shell can run: this one, an SSH host or a container. */
 export interface Machine {
   /** Says which one, for messages and `backend.settings`. It holds no secret. */
@@ -50,7 +53,7 @@ export interface MachineConnection extends Launcher {
   readonly processes: ProcessTable;
   /**
    * Whether a program that waits for events, as Node and Go do on macOS, would never see the end of
-   * an input channel. It must then read through a relay and an ordinary pipe.
+   * an input channel. It must then read through `INPUT_RELAY`, given the path.
    */
   readonly hidesInputEnd?: boolean;
   /** Gives a file a second name. */

@@ -48,7 +48,10 @@ export class PosixScope implements ProcessScope {
     const listing = await this.#processes.list();
     const { interpreter: pid, root = pid } = this.origin;
     const isLive = this.#processes.interpreters.has(pid);
-    const interpreter = isLive ? listing.members.get(pid) : undefined;
+    // Where only groups can be listed, the interpreter's row is that of its whole group.
+    const interpreter = isLive
+      ? (listing.members.get(pid) ?? listing.members.get(-pid))
+      : undefined;
     // A job may outlive its interpreter. Its first process, the supervisor, is a fork of that.
     this.#image ??= (interpreter ?? listing.members.get(root))?.image;
     return { interpreter, members: this.#ownership.pick(listing) };

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import type { MachineConnection } from "../../machine/machine.js";
+import { INPUT_RELAY, type MachineConnection } from "../../machine/machine.js";
 import type { ProcessRow, Signal } from "../../machine/processes.js";
 
 /** Digits of a mark that number its command. With the session's nine, a mark fits in 63 bits. */
@@ -16,7 +16,7 @@ export interface Listing {
   readonly members: ReadonlyMap<number, ProcessRow>;
   /** The processes that carry a command's mark, and their unmarked descendants, by its serial. */
   readonly marked: ReadonlyMap<number, readonly ProcessRow[]>;
-  /** The others but for interpreters, as trees. Each starts with an orphan or an interpreter's child. */
+  /** The others but for interpreters and relays, as trees. Each starts with an orphan or an interpreter's child. */
   readonly unmarked: readonly (readonly [ProcessRow, ...ProcessRow[]])[];
 }
 
@@ -171,6 +171,7 @@ export class SessionProcesses {
     const { now, rows } = await this.machine.processes.list();
     const hostNow = performance.now();
     this.#forgetEnded(leaderless, rows);
+    const relay = `${INPUT_RELAY} ${this.machine.folder}/`;
     const members = new Map<number, ProcessRow>();
     const marked = new Map<number, ProcessRow[]>();
     const unmarked: [ProcessRow][] = [];
@@ -179,7 +180,8 @@ export class SessionProcesses {
       const hasMark = row.mark.slice(0, -SERIAL_DIGITS) === this.#prefix;
       if (!hasMark && !members.has(row.parent) && !this.#isOwn(row)) continue;
       members.set(row.pid, row);
-      if (this.interpreters.has(row.pid)) continue;
+      // An input relay is no command's: it ends with its channel, and a signal would cut the input short.
+      if (this.interpreters.has(row.pid) || row.image.startsWith(relay)) continue;
       const serial = hasMark ? Number(row.mark.slice(-SERIAL_DIGITS)) : 0;
       let list = serial > 0 ? marked.get(serial) : listOf.get(row.parent);
       if (list) list.push(row);

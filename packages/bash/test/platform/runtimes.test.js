@@ -1,0 +1,3 @@
+import { describeSystems } from "./support/describe-systems.js";
+
+describeSystems("Bun", "Deno");
