@@ -82,7 +82,7 @@ describe("a program that is asked to stop", needs("bash", "linux"), () => {
 });
 
 test(
-  "closing 500 jobs takes few looks at the processes, and no force",
+  "closing 500 jobs takes a few signals each, and no force",
   needs("bash", "linux"),
   async () => {
     const { shell } = await openSession();
@@ -93,6 +93,6 @@ test(
     const signals = kill.mock.calls.length;
     kill.mockRestore();
     expect(report).toMatchObject({ forced: false, contained: true, errors: [] });
-    expect(signals).toBeLessThan(500 * 5);
+    expect(signals).toBeLessThan(500 * 10);
   },
 );

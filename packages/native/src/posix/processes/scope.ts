@@ -81,14 +81,17 @@ export class PosixScope implements ProcessScope {
    */
   async deliver(view: ScopeView, signal: "SIGINT" | "SIGTERM"): Promise<void> {
     let latest = view;
-    const toFreeze = (): ProcessRow[] => {
-      const targets = this.#targets(latest, signal);
-      const { interpreter } = latest;
+    const toFreeze = (): readonly ProcessRow[] => {
+      if (this.#targets(latest, signal).length === 0) return [];
+      // Those that get no signal are frozen too. If a group's leader, such as a job's supervisor, exited
+      // while another member was stopped, the system would hang the group up.
+      const { interpreter, members } = latest;
       // With job control on, the interpreter would see its child stop, and go on without it.
-      const controlsJobs = targets.some(
-        ({ parent, group }) => parent === interpreter?.pid && group !== interpreter.group,
+      const controlsJobs = members.some(
+        ({ pid, parent, group }) =>
+          pid !== this.origin.root && parent === interpreter?.pid && group !== interpreter.group,
       );
-      return controlsJobs ? [interpreter as ProcessRow, ...targets] : targets;
+      return controlsJobs ? [interpreter as ProcessRow, ...members] : members;
     };
     this.#freezer ??= new Freezer(this.#processes.machine);
     await this.#freezer.freeze(toFreeze(), async () => {

@@ -138,6 +138,24 @@ describe("a job's scope", needs("linux", "bash"), () => {
     expect(await next()).toBe("9");
   });
 
+  test("does not let its supervisor exit while a member is frozen, which would hang that up", async () => {
+    const { enclosure, ask } = await openShell();
+    const gate = join(enclosure.folder, "gate");
+    const job = `${sleeper('trap "" TERM')} & until [[ -e ${gate} ]]; do :; done`;
+    const member = await ask(`set -m; { set +m; ${job}; } &`);
+    const scope = enclosure.watchJob(await ask("set +m; echo $!"));
+    const { signal } = enclosure.machine;
+    vi.spyOn(enclosure.machine, "signal").mockImplementationOnce(async (batch) => {
+      const denied = signal(batch);
+      await sleep(50);
+      writeFileSync(gate, "");
+      await sleep(200);
+      return denied;
+    });
+    await scope.signal("SIGTERM");
+    await expect.poll(() => membersOf(scope), { timeout: 30_000 }).toEqual([member]);
+  });
+
   test("is not contained until a child that outlives its killed parent has gone", async () => {
     const { enclosure, ask } = await openShell();
     const child = await ask(`(${sleeper()}; :) &`);
