@@ -20,6 +20,19 @@ export type TemplateOwner = object & {
   readonly wildcards?: boolean | undefined;
 };
 
+/** Stands for what follows a template in a longer text. No recording or scenario is likely to use its name. */
+const REST: string = "{{text:__rest__}}";
+
+/**
+ * Picks how to read bytes as text.
+ *
+ * @param bytes - The bytes.
+ * @returns An encoding that loses none of them.
+ */
+export function encodingOf(bytes: Buffer): BufferEncoding {
+  return isUtf8(bytes) ? "utf8" : "latin1";
+}
+
 /**
  * Changes the text in bytes, without harm to those that are not UTF-8.
  *
@@ -28,7 +41,7 @@ export type TemplateOwner = object & {
  * @returns The new bytes.
  */
 export function changeText(bytes: Buffer, change: (text: string) => string): Buffer {
-  const encoding = isUtf8(bytes) ? "utf8" : "latin1";
+  const encoding = encodingOf(bytes);
   return Buffer.from(change(bytes.toString(encoding)), encoding);
 }
 
@@ -118,6 +131,21 @@ export class Bindings {
       this.#set(token, value);
     }
     return true;
+  }
+
+  /**
+   * Binds the placeholders of a template, if a text or the start of it fits.
+   *
+   * @param template - The template.
+   * @param text - The text.
+   * @param owner - What the template belongs to.
+   * @returns The part that fits, if any does.
+   */
+  bindStart(template: string, text: string, owner: TemplateOwner): string | undefined {
+    if (this.bind([template], [text], owner)) return text;
+    const rest = this.compare([template + REST], [text], owner).values.get(REST);
+    const start = rest && text.slice(0, -rest.length);
+    return start && this.bind([template], [start], owner) ? start : undefined;
   }
 
   /**

@@ -1,7 +1,7 @@
 import { MockUnexpectedInputError } from "@shell-next/core";
 import { shorten, verbatim } from "@shell-next/core/internal";
 import { describeMatcher, describeTextDifference } from "../matching/mismatch.js";
-import type { Bindings } from "../placeholders/bindings.js";
+import { type Bindings, encodingOf } from "../placeholders/bindings.js";
 import type { MockContext, MockData } from "../scenario/expectation.js";
 import type { ScenarioState } from "../scenario/scenario-state.js";
 import { type Control, ControlInbox } from "./control-inbox.js";
@@ -64,8 +64,8 @@ export class InputReader {
   }
 
   /**
-   * Reads data with placeholders. Its length is not known, so it ends with the first send, or line of
-   * one, after which it fits.
+   * Reads data with placeholders, however it is split into sends. Its length is not known, so it ends
+   * as soon as it fits.
    *
    * @param data - The data.
    * @param secret - Whether no message may show it.
@@ -73,8 +73,9 @@ export class InputReader {
    * @returns The coroutine.
    */
   *template(data: MockData, secret: boolean, step: object): Coroutine {
-    const template = Buffer.from(data).toString();
-    const expected = Buffer.from(this.#bindings.show(template));
+    const encoding = encodingOf(Buffer.from(data));
+    const template = Buffer.from(data).toString(encoding);
+    const expected = Buffer.from(this.#bindings.show(template), encoding);
     const pieces: Buffer[] = [];
     let linesLeft = template.split("\n").length - 1;
     let hidden = secret;
@@ -84,13 +85,14 @@ export class InputReader {
         return this.#reportMissing(hidden ? "a secret" : this.#quote(expected));
       if (!send) break;
       hidden ||= send.secret;
-      pieces.push(this.#pipe.read(send.data.indexOf(LINE_FEED) + 1 || Infinity));
-      if (pieces.at(-1)?.at(-1) === LINE_FEED) linesLeft--;
-      if (
-        linesLeft === 0 &&
-        this.#bindings.bind([template], [Buffer.concat(pieces).toString()], step)
-      )
-        return;
+      const line = send.data.subarray(0, send.data.indexOf(LINE_FEED) + 1 || Infinity);
+      pieces.push(line);
+      if (line.at(-1) === LINE_FEED) linesLeft--;
+      const sent = linesLeft > 0 ? undefined : Buffer.concat(pieces);
+      const taken = sent && this.#bindings.bindStart(template, sent.toString(encoding), step);
+      const surplus = taken ? sent.length - Buffer.byteLength(taken, encoding) : 0;
+      this.#pipe.read(line.length - Math.max(0, surplus));
+      if (taken) return;
     }
     this.#reportDifference(expected, Buffer.concat(pieces), hidden);
   }

@@ -1,8 +1,10 @@
+import { randomUUID } from "node:crypto";
 import { Readable } from "node:stream";
 import { InputPlan, MockUnexpectedInputError } from "@shell-next/core";
+import { MockScenario, placeholder } from "@shell-next/mock";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { MANUAL, mockTool, rejection, runTool, TOOL } from "../support/sessions.js";
+import { MANUAL, mockTool, open, rejection, runTool, TOOL } from "../support/sessions.js";
 
 const sends = (...data) => ({ stdin: new InputPlan(data.map((send) => ({ send }))) });
 const secretly = (send) => ({ stdin: new InputPlan([{ send, secret: true }]) });
@@ -104,4 +106,26 @@ test("a command that is not reading holds a stream back, as a pipe does", async 
   const result = await runTool({ steps }, { input: Readable.from(chunks(), { highWaterMark: 1 }) });
   expect(result.json()).toBeLessThan(5);
   expect(result.input).toMatchObject({ state: "submitted", submitted: 65_536_000 });
+});
+
+test.each([
+  ["text", Buffer.from("é\nid=ID,€ more\nID.")],
+  ["binary data", Buffer.from("\xff\nid=ID\0\xfe more\nID\0", "latin1")],
+])("%s with a placeholder is received however steps and sends cut it", async (_, data) => {
+  const withId = (bytes, id) =>
+    Buffer.from(bytes.toString("latin1").replaceAll("ID", id), "latin1");
+  const [token, id] = [placeholder("job", "uuid"), randomUUID()];
+  const sent = withId(data, id);
+  const cuts = [...data.keys()].filter((at) => at > 0 && data[at] !== "D".charCodeAt(0));
+  for (const cut of cuts) {
+    for (const size of [1, 7, Infinity]) {
+      const parts = [data.subarray(0, cut), data.subarray(cut)];
+      const steps = parts.map((part) => ({ receive: withId(part, token) }));
+      const shell = await open(new MockScenario([{ command: TOOL, steps, stdout: token }]));
+      async function* input() {
+        for (let at = 0; at < sent.length; at += size) yield sent.subarray(at, at + size);
+      }
+      expect((await shell.run(TOOL, { input: input() })).text()).toBe(id);
+    }
+  }
 });
