@@ -1,4 +1,5 @@
 import { AhoCorasick } from "./aho-corasick.js";
+import { ESCAPE, measureColour } from "./colour.js";
 
 /** Where a secret stands in some bytes. */
 export type Place = readonly [start: number, end: number];
@@ -19,7 +20,7 @@ interface Form {
  */
 const GAP = { base: 32, each: 25 } as const;
 
-/** Finds forms of secrets in bytes, in one pass, whatever ignored bytes have been put into them. */
+/** Finds forms of secrets in bytes, in one pass, whatever ignored bytes and colour codes have been put into them. */
 export class FormSearch {
   readonly #ignored: Uint8Array = new Uint8Array(256);
   readonly #forms: Form[];
@@ -76,9 +77,16 @@ export class FormSearch {
     const { depth, fallback, match } = automaton;
     const ring = offsets.length - 1;
     let [state, count, gap] = [0, 0, 0];
+    let open = bytes.length;
     for (let at = 0; at < bytes.length; at++) {
       const byte = bytes[at] as number;
-      if (ignored[byte]) {
+      let skipped = ignored[byte] as number;
+      if (byte === ESCAPE) {
+        skipped = measureColour(bytes, at);
+        if (skipped === Infinity) [open, skipped] = [this.#openAt(bytes, at, state, count), 0];
+      }
+      if (skipped) {
+        at += skipped - 1;
         if (++gap > this.#maxGap) state = 0;
         continue;
       }
@@ -91,12 +99,7 @@ export class FormSearch {
         if (this.#confirm(bytes, hit, [start, at + 1], places) && !this.#hasEdges) break;
       }
     }
-    while (state && !this.#awaitsMore(state)) state = fallback[state] as number;
-    const core = state ? offsets[(count - (depth[state] as number)) & ring] : bytes.length;
-    let open = core as number;
-    for (const at of this.#gapFrom(bytes, open - 1, -1))
-      if (this.#openers.has(bytes[at])) open = at;
-    return open;
+    return Math.min(open, this.#openAt(bytes, bytes.length, state, count));
   }
 
   /**
@@ -117,6 +120,27 @@ export class FormSearch {
       longest = Math.max(longest, overlap);
     }
     return longest && (offsets[longest - 1] as number) + 1;
+  }
+
+  /**
+   * Finds the start of a form that the bytes so far leave unfinished.
+   *
+   * @param bytes - The text.
+   * @param end - How far it has been scanned.
+   * @param reached - The automaton's state there.
+   * @param count - How many bytes the automaton has taken.
+   * @returns The offset; `end` if there is no such form.
+   */
+  #openAt(bytes: Uint8Array, end: number, reached: number, count: number): number {
+    const { depth, fallback } = this.#automaton;
+    const offsets = this.#offsets;
+    let state = reached;
+    while (state && !this.#awaitsMore(state)) state = fallback[state] as number;
+    const core = state ? offsets[(count - (depth[state] as number)) & (offsets.length - 1)] : end;
+    let open = core as number;
+    for (const at of this.#gapFrom(bytes, open - 1, -1))
+      if (this.#openers.has(bytes[at])) open = at;
+    return open;
   }
 
   /**

@@ -15,10 +15,43 @@ const SHOWN = { characters: 160, items: 24, levels: 4 } as const;
 
 /** The fields that hold our own words and ids. Masking those would give a short secret away. */
 const OWN_WORDS: RegExp =
-  /^(?:outcome|kind|type|backend|state|mode|end|stream|requirement|concurrency|closePolicy|overload|sessionId|commandId|activeCommandId)$/;
+  /^(?:outcome|kind|type|backend|state|mode|end|stream|requirement|concurrency|closePolicy|overload|stdin|terminal|sessionId|commandId|activeCommandId)$/;
 
 /** The fields in which the user names the keys, so that nothing in them is ours. */
 const USER_RECORDS: RegExp = /^(?:tags|env)$/;
+
+/**
+ * Tells our own words from the user's text.
+ *
+ * @param parent - The name of the field that holds the record.
+ * @param key - The name of a field in it.
+ * @param value - That field's value.
+ * @returns Whether it must be shown unmasked.
+ */
+function isOwnWord(parent: string, key: string, value: unknown): boolean {
+  if (typeof value !== "string" || USER_RECORDS.test(parent)) return false;
+  return OWN_WORDS.test(key) || (parent === "backend" && key === "name");
+}
+
+/**
+ * Masks the user's text in parsed JSON, in place.
+ *
+ * @param record - An object or an array.
+ * @param mask - Hides secrets.
+ * @param parent - The name of the field that holds it.
+ * @returns The same record.
+ */
+export function maskFields(
+  record: Record<string, unknown>,
+  mask: Mask,
+  parent: string = "",
+): Record<string, unknown> {
+  for (const [key, value] of Object.entries(record)) {
+    if (typeof value === "object" && value) maskFields(value as typeof record, mask, key);
+    else if (typeof value === "string" && !isOwnWord(parent, key, value)) record[key] = mask(value);
+  }
+  return record;
+}
 
 /** Keys the method that gives a `Description`. A symbol keeps it out of users' completion lists. */
 export const DESCRIBE: unique symbol = Symbol("describe");
@@ -59,26 +92,15 @@ export function shorten(text: string, limit: number = SHOWN.characters): string 
  * @param value - The collection.
  * @param mask - Hides secrets.
  * @param level - How deeply it is nested.
- * @param isUsers - Whether the user named its keys.
+ * @param parent - The name of the field that holds it.
  * @returns The text, in its brackets.
  */
-function formatCollection(
-  value: object,
-  mask: Mask,
-  level: number,
-  isUsers: boolean = false,
-): string {
+function formatCollection(value: object, mask: Mask, level: number, parent: string = ""): string {
   const isArray = Array.isArray(value);
   const entries = Object.entries(value).filter(([, item]) => isArray || item !== undefined);
   const shown = entries.slice(0, level < SHOWN.levels ? SHOWN.items : 0).map(([key, item]) => {
-    const isOurs = !isUsers && typeof item === "string" && OWN_WORDS.test(key);
-    const text = format(
-      item,
-      isOurs ? NO_MASK : mask,
-      level + 1,
-      isUsers || USER_RECORDS.test(key),
-    );
-    return isArray ? text : `${shorten(isUsers ? mask(key) : key)}: ${text}`;
+    const text = format(item, isOwnWord(parent, key, item) ? NO_MASK : mask, level + 1, key);
+    return isArray ? text : `${shorten(USER_RECORDS.test(parent) ? mask(key) : key)}: ${text}`;
   });
   if (shown.length < entries.length) shown.push(`… ${entries.length - shown.length} more`);
   const [open, close] = isArray ? "[]" : "{}";
@@ -94,10 +116,10 @@ function formatCollection(
  * @param value - The value.
  * @param mask - Hides secrets.
  * @param level - How deeply it is nested.
- * @param isUsers - Whether the user named its keys.
+ * @param parent - The name of the field that holds it.
  * @returns The text.
  */
-function format(value: unknown, mask: Mask, level: number, isUsers: boolean = false): string {
+function format(value: unknown, mask: Mask, level: number, parent: string = ""): string {
   if (typeof value === "string") return inspect(shorten(mask(value)), { breakLength: Infinity });
   if (typeof value !== "object" || value === null) return inspect(value);
   if (value instanceof Uint8Array) {
@@ -106,7 +128,7 @@ function format(value: unknown, mask: Mask, level: number, isUsers: boolean = fa
   if (value instanceof Error)
     return `[${value.name}: ${shorten(String(phrase`${value}`.masked(mask)))}]`;
   if (value instanceof RegExp) return `[${shorten(mask(String(value)))}]`;
-  if (!(value instanceof Described)) return formatCollection(value, mask, level, isUsers);
+  if (!(value instanceof Described)) return formatCollection(value, mask, level, parent);
   const { label, fields, mask: own = NO_MASK } = value[DESCRIBE]();
   return `${label} ${formatCollection(fields, (text) => mask(own(text)), level)}`;
 }

@@ -1,3 +1,5 @@
+import { COLOUR } from "./colour.js";
+
 /** A line that is worth hiding alone. Masking the `{` and `},` of a JSON key would wreck other output. */
 const TELLING_LINE: RegExp = /[\p{L}\p{N}]|.{4}/u;
 
@@ -59,5 +61,6 @@ export function formsOf(secret: string): string[] {
   const forms = [...new Set([...parts, ...unquoted])].flatMap((part) =>
     REWRITES.map((rewrite) => rewrite(part)),
   );
-  return [...new Set(forms)].filter(Boolean);
+  // The search passes over colour codes.
+  return [...new Set(forms.map((form) => form.replace(COLOUR, "")))].filter(Boolean);
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Backend } from "../contract/backend.js";
-import { DESCRIBE, Described, type Description } from "../diagnostics/inspect.js";
+import { DESCRIBE, Described, type Description, maskFields } from "../diagnostics/inspect.js";
 import { createMask } from "../diagnostics/mask.js";
 import { ConfigurationError } from "../errors/families.js";
 import { type Checkpoint, checkCheckpoint } from "./checkpoint.js";
@@ -155,10 +155,7 @@ export class SessionConfig extends Described {
    * @returns Plain data, in which any of `secrets` is masked.
    */
   toJSON(): Record<string, unknown> {
-    const mask = this[DESCRIBE]().mask;
-    const hide = (_: string, value: unknown): unknown =>
-      typeof value === "string" ? mask(value) : value;
-    return JSON.parse(JSON.stringify(this.#shown(), hide));
+    return maskFields(JSON.parse(JSON.stringify(this.#shown())), this[DESCRIBE]().mask);
   }
 
   /**

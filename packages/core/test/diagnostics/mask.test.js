@@ -142,3 +142,34 @@ test("the work does not grow with the number of secrets, even when they come one
   mask("token-1 ".repeat(10_000));
   expect(steps).toBeLessThan(80_000 * 12);
 });
+
+describe("a secret with colour codes inside it", () => {
+  const highlighted = "key=hun\x1b[01;31m\x1b[Kter\x1b[m\x1b[K2!";
+
+  test("is masked however it is split", () => {
+    const property = fc.property(pieces(Buffer.from(highlighted)), (split) => {
+      const redactor = new Redactor([["hunter2"]]);
+      const shown = [...split.map((piece) => redactor.write(piece)), redactor.flush()];
+      expect(Buffer.concat(shown).toString()).toBe("key=***!");
+    });
+    fc.assert(property, { seed: 3, numRuns: 200 });
+  });
+
+  test("is not put together again by plain text, or by an error", async () => {
+    const config = { secrets: ["hunter2"] };
+    const redacted = await resultOf([highlighted], { config, capture: { redact: true } });
+    const failed = await resultOf([[highlighted, "stderr"]], { config, code: 1 });
+    expect(redacted.text({ plain: true })).toBe("key=***!");
+    expect(failed.error.message).toContain("key=***!");
+  });
+
+  test.each([
+    ["a\x1b[1mb", "a\x1b[1mb", "***"],
+    ["a\x1b[", "a\x1b[", "***"],
+    ["ab", "\x1b[1mab\x1b[m", "\x1b[1m***\x1b[m"],
+    ["ab", "a\x1b[2Jb a\x1bmb a\x1b[ mb", "a\x1b[2Jb a\x1bmb a\x1b[ mb"],
+    ["12", `\x1b[${"0".repeat(70)}12m`, `\x1b[${"0".repeat(70)}***m`],
+  ])("%j in %j", (secret, text, masked) => {
+    expect(createMask([secret])(text)).toBe(masked);
+  });
+});

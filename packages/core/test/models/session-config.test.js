@@ -2,7 +2,7 @@ import { PassThrough } from "node:stream";
 import { inspect } from "node:util";
 import { ConfigurationError, InputPlan, SessionConfig, SessionScript } from "@shell-next/core";
 import { expect, test } from "vitest";
-import { puppet } from "../support/puppet.js";
+import { job, puppet } from "../support/puppet.js";
 
 const backend = (settings) => ({ ...puppet().config.backend, settings });
 const make = (fields) => new SessionConfig({ backend: backend(), ...fields });
@@ -109,4 +109,19 @@ test("JSON and inspect show no password, secret, input or session class", () => 
   });
   expect(inspect(config)).toMatch(/env: \[ 'TOKEN', 'PLAIN' \].*login \*\*\*/s);
   expect(inspect(config) + inspect(make())).not.toContain("visible");
+});
+
+test("a short secret is masked in the user's text, and not given away by our own words", () => {
+  const defaults = { stdin: "manual", terminal: true, tags: { kind: "pet", none: null } };
+  const init = { backend: backend(), cwd: "/pet", startup: [job], defaults };
+  const config = new SessionConfig({ ...init, secrets: ["p", "a"] });
+  expect(config.toJSON()).toMatchObject({
+    backend: { name: "puppet" },
+    cwd: "/***et",
+    closePolicy: "stop",
+    capture: { overload: "stop" },
+    startup: [{ kind: "script" }],
+    defaults: { stdin: "manual", tags: { kind: "***et", none: null } },
+  });
+  expect(inspect(config)).toMatch(/'puppet'.*'manual'/s);
 });
