@@ -8,6 +8,7 @@ import {
 import { maskCause } from "../errors/masking.js";
 import { type Phrase, phrase, verbatim } from "../errors/phrase.js";
 import { ShellError } from "../errors/shell-error.js";
+import { toPlainText } from "../text/plain-text.js";
 import type { CommandResult } from "./command-result.js";
 import { type Command, summarize } from "./commands.js";
 import type { Outcome } from "./reports.js";
@@ -108,7 +109,9 @@ export function explain(
   mask: Mask,
 ): ShellError {
   const { tail, received } = errorOutput;
-  const lines = quoteLastLines(mask(tail.toString(), tail.length < received));
+  const masked = mask(tail.toString(), tail.length < received);
+  // A carriage return becomes a line break, as applying a stray one could hide the complaint.
+  const lines = quoteLastLines(toPlainText(masked.replace(/\r+\n?/g, "\n")));
   const command = summarize(result.command as Command, mask);
   const message = phrase`Command \`${command}\` ${reason.detail.masked(mask)}${lines}`;
   return new reason.kind(message, { cause: maskCause(reason.cause, mask), result });
