@@ -41,11 +41,11 @@ declare module "../errors/families.js" {
   }
 }
 
-/** How one command ended. It is deeply frozen. Testing `success` narrows `error`. */
+/** How one command ended. It is deeply frozen. Testing `success` or `outcome` narrows `error`. */
 export type CommandResult = BaseCommandResult &
   (
-    | { readonly success: true; readonly error: undefined }
-    | { readonly success: false; readonly error: ShellError }
+    | { readonly success: true; readonly outcome: "exited"; readonly error: undefined }
+    | { readonly success: false; readonly error: ShellError & { readonly result: CommandResult } }
   );
 
 /** The fields of a `CommandResult`, which describes each. */
