@@ -14,6 +14,7 @@ import { Backpressure, type Sink } from "./backpressure.js";
 import { FileSink } from "./file-sink.js";
 import { LiveOutput } from "./live-output.js";
 import { EMPTY_STREAM, StreamCapture } from "./stream-capture.js";
+import { guardTee } from "./tee-guard.js";
 import { TeeSink } from "./tee-sink.js";
 
 /** What output needs from the command it belongs to. */
@@ -48,6 +49,8 @@ export class CommandOutput {
   #backpressure: Backpressure | undefined;
   /** Opens when somebody wants the command to end. Only a command with files or mirrors has it. */
   #hurried: Latch | undefined;
+  /** Gives the errors of each of the caller's writables back to the caller. */
+  readonly #unguards: (() => void)[] | undefined;
 
   /**
    * Keeps output in memory. Files and mirrors wait for `open`.
@@ -64,6 +67,8 @@ export class CommandOutput {
       this.#streams[name] = stream;
       this.#all.push(stream);
     }
+    if (typeof settings.tee === "object")
+      this.#unguards = Object.values(settings.tee).filter(Boolean).map(guardTee);
     if (!hasHandle) return;
     this.live = new LiveOutput({
       commandId: request.id,
@@ -183,12 +188,12 @@ export class CommandOutput {
     this.live?.close();
     this.matcher?.close();
     this.#backpressure?.close();
-    if (!this.#hurried) return undefined;
+    if (!this.#hurried) return void this.#unguard();
     const sinks = this.#all.flatMap(({ file, tee }) => [
       file && this.#finishWithin(file, file.seal()),
       tee && this.#finishTee(tee, cutShort),
     ]);
-    return Promise.all(sinks);
+    return Promise.all(sinks).then(() => this.#unguard());
   }
 
   /**
@@ -204,6 +209,11 @@ export class CommandOutput {
       stderr: stderr?.report(mask) ?? EMPTY_STREAM,
       terminal: terminal?.report(mask) ?? null,
     };
+  }
+
+  /** Stops listening to the caller's writables. */
+  #unguard(): void {
+    if (this.#unguards) for (const unguard of this.#unguards) unguard();
   }
 
   /**

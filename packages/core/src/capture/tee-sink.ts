@@ -19,7 +19,7 @@ export class TeeSink implements Sink {
   #closed: boolean = false;
 
   /**
-   * Adds no listener, as many commands may share one writable.
+   * Starts with nothing written.
    *
    * @param target - The writable.
    * @param backpressure - Told how far behind it is.

@@ -25,6 +25,10 @@ export class Lease {
   /** One live iterator, as a new one would first have to skip every entry deleted so far. */
   readonly #oldest: Iterator<Claim> = this.#queued.values();
   readonly #mayQueue: boolean;
+  /** The command behind each stream that `readable()` has made. */
+  readonly #producers = new WeakMap<object, Claim>();
+  /** Whether the holder is ending and nobody is expected to wait for it. */
+  #abandoned: boolean = false;
 
   /**
    * Starts free.
@@ -54,13 +58,47 @@ export class Lease {
         phrase`This call would wait for ${holder}, which is waiting for the callback that made it`,
       );
     }
-    if (!this.#mayQueue && !(copiesState && this.holder.copiesState)) {
+    const isNext = this.#abandoned && this.queued === 0;
+    if (!this.#mayQueue && !isNext && !(copiesState && this.holder.copiesState)) {
       throw new SessionBusyError(
         phrase`The session is running ${holder}: await it, or set concurrency to "queue"`,
       );
     }
     if (this.queued >= MAX_QUEUED)
       throw new SessionBusyError(phrase`The queue is at its limit of ${MAX_QUEUED}`);
+  }
+
+  /**
+   * Notes whose output a stream is, for `checkInput`.
+   *
+   * @param output - The stream.
+   * @param claim - The command that writes it.
+   */
+  addOutput(output: object, claim: Claim): void {
+    this.#producers.set(output, claim);
+  }
+
+  /**
+   * Refuses a command that would wait for the shell while the command ahead waits for it to read.
+   *
+   * @param input - Its option `input`.
+   * @throws {SessionReentrancyError} When that is the output of a command that has or awaits the shell.
+   */
+  checkInput(input: unknown): void {
+    const producer = this.#producers.get(input as object);
+    if (!producer || (producer !== this.holder && !this.#queued.has(producer))) return;
+    throw new SessionReentrancyError(
+      phrase`The input comes from a command that needs this session too: start that one with background(), or in another session`,
+    );
+  }
+
+  /**
+   * Lets the next claim wait for one that is ending, since its caller has moved on without a result.
+   *
+   * @param claim - The claim, which may have ended already.
+   */
+  abandon(claim: Claim): void {
+    if (this.holder === claim) this.#abandoned = true;
   }
 
   /**
@@ -88,6 +126,7 @@ export class Lease {
       return;
     }
     this.holder = undefined;
+    this.#abandoned = false;
     if (this.queued === 0) return;
     const next: Claim = this.#oldest.next().value;
     this.#queued.delete(next);

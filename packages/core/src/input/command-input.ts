@@ -117,7 +117,7 @@ export class CommandInput {
     const { input } = this.#owner.settings;
     this.#hold?.cancel();
     this.#reader?.release();
-    if (input !== undefined) closeSource(input);
+    closeSource(input);
     await this.#plan;
     await this.writer.settled;
   }

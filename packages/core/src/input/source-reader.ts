@@ -123,9 +123,11 @@ export function isHostWork(source: InputSource): boolean {
  * Destroys a stream that exists only to be this command's input, and would otherwise hold a file or
  * another command for ever. Any other stream is its owner's to reuse or destroy.
  *
- * @param source - The source of a command that has ended.
+ * @param source - Option `input`, valid or not, of a command that has ended or was refused.
  */
-export function closeSource(source: InputSource): void {
-  const { path, autoClose } = source as Partial<ReadStream> & { autoClose?: boolean };
-  if (COMMAND_OUTPUT in Object(source) || (path && autoClose)) (source as Readable).destroy();
+export function closeSource(source: unknown): void {
+  const stream: ReadStream & { autoClose?: boolean } = Object(source);
+  if (!(COMMAND_OUTPUT in stream || (stream.path && stream.autoClose))) return;
+  guardSource(stream);
+  stream.destroy();
 }

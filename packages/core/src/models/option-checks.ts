@@ -27,6 +27,7 @@ import {
   fieldsOf,
   integer,
   oneOf,
+  refuse,
   where,
 } from "./validation.js";
 
@@ -129,6 +130,8 @@ const checkCommandFields: Check<CommandOptions> = fieldsOf<CommandOptions>({
   mergeStderr: checkBoolean,
   tee: (value, name) => {
     if (typeof value === "boolean") return value;
+    if ("getWriter" in Object(value))
+      refuse(name, "a Node writable, such as Writable.fromWeb makes of a web stream", value);
     return checkTeeTargets(
       "write" in Object(value) ? { stdout: value, stderr: value } : value,
       name,

@@ -1,7 +1,15 @@
+import { once } from "node:events";
+import { createReadStream } from "node:fs";
 import { Writable } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { CaptureError, CommandFailedError, ConfigurationError } from "@shell-next/core";
+import {
+  CaptureError,
+  CommandFailedError,
+  ConfigurationError,
+  SessionBusyError,
+  SessionReentrancyError,
+} from "@shell-next/core";
 import { expect, test } from "vitest";
 import { settle } from "../support/manual-clock.js";
 import { job, openPuppet, rejection } from "../support/puppet.js";
@@ -128,4 +136,54 @@ test("as the input of a command that ends first, it stops its own", async () => 
   consumer.last.exit(0);
   expect((await consumer.handle.wait()).success).toBe(true);
   expect((await producer.handle.wait()).outcome).toBe("stopped");
+});
+
+test("after a loop over it is left, one next command waits for the stop", async () => {
+  const { shell, handle, last, commands } = await start({}, { command: { softStop() {} } });
+  last.emit("first");
+  for await (const _ of handle.readable()) break;
+  const next = shell.submit(job);
+  expect(() => shell.submit(job)).toThrow(SessionBusyError);
+  last.exit(130, { containment: { contained: true } });
+  await handle.wait();
+  handle.readable().destroy();
+  expect(() => shell.submit(job)).toThrow(SessionBusyError);
+  commands[1].exit(0);
+  expect((await next.wait()).success).toBe(true);
+});
+
+test("as the input of a command that is refused, it stops its own", async () => {
+  const producer = await start();
+  const input = producer.handle.readable();
+  await expect(start({ input, timeout: -1 })).rejects.toThrow(ConfigurationError);
+  expect((await producer.handle.wait()).outcome).toBe("stopped");
+});
+
+test("a refused command closes a file stream too, even one that cannot be opened", async () => {
+  const { shell } = await start();
+  const input = createReadStream("no/such/file");
+  expect(() => shell.submit(job, { input })).toThrow(SessionBusyError);
+  expect(input.destroyed).toBe(true);
+  await new Promise((resolve) => input.on("close", resolve));
+});
+
+test.each(["running", "queued"])(
+  "is refused as input in the session where its command is %s",
+  async (state) => {
+    const { shell, handle } = await start({}, { concurrency: "queue" });
+    const producer = state === "running" ? handle : shell.submit(job);
+    expect(() => shell.submit(job, { input: producer.readable() })).toThrow(SessionReentrancyError);
+    expect((await producer.wait()).outcome).toBe("stopped");
+  },
+);
+
+test("that of a job serves as input in its own session", async () => {
+  const rig = await openPuppet();
+  const input = (await rig.shell.background(job)).readable();
+  const consumer = rig.shell.submit(job, { input });
+  rig.commands[0].emit("piped");
+  rig.commands[0].exit(0);
+  await once(input, "end");
+  rig.last.exit(0);
+  expect([(await consumer.wait()).success, rig.last.stdin]).toEqual([true, ["piped"]]);
 });

@@ -129,6 +129,14 @@ describe("a writable that takes its time", () => {
     expect([(await handle.stop()).secondaryErrors, clock.timers.size]).toEqual([[], 0]);
   });
 
+  test("does not end the host when a write fails after the result", async () => {
+    const { handle, writes } = await start("a");
+    await handle.stop();
+    writes[0](new Error("ENOSPC"));
+    await settle();
+    expect((await handle.wait()).secondaryErrors).toEqual([]);
+  });
+
   test("holds a stop that comes after the exit up only until the finalize deadline", async () => {
     const { handle, clock, last } = await start("a");
     last.exit(0);
@@ -170,4 +178,35 @@ describe("secrets", () => {
     await resultOf(output, { config, tee });
     expect(`${await buffer(tee.end())}`).toBe("is hunter2? hunt");
   });
+});
+
+test.each(["running", "queued"])(
+  "a writable that fails while its command is %s, before any write, fails only the command",
+  async (state) => {
+    const rig = await openPuppet({ concurrency: "queue" });
+    const ahead = state === "queued" && rig.shell.run(job);
+    const tee = new PassThrough();
+    const running = rig.shell.run(job, { tee: { stdout: tee, stderr: undefined } });
+    tee.destroy(new Error("ENOENT"));
+    await settle();
+    if (ahead) rig.last.exit(0);
+    await ahead;
+    rig.last.emit("a");
+    expect((await running).error.message).toContain("tee stopped: ENOENT");
+  },
+);
+
+test("commands that share a writable share one listener, and leave none", async () => {
+  const rig = await openPuppet({ concurrency: "queue" });
+  const tee = new PassThrough();
+  const [running, queued] = [rig.shell.submit(job, { tee }), rig.shell.submit(job, { tee })];
+  await queued.stop();
+  expect(tee.listenerCount("error")).toBe(1);
+  await running.stop();
+  expect(tee.listenerCount("error")).toBe(0);
+});
+
+test("a web stream is refused with the way to convert it", async () => {
+  const { shell } = await openPuppet();
+  await expect(shell.run(job, { tee: new WritableStream() })).rejects.toThrow("Writable.fromWeb");
 });

@@ -78,9 +78,14 @@ export abstract class OutputHandle extends Described {
    */
   readable(options: ReadableOptions = {}): Readable {
     const [stream] = chooseStreams(checkReadableOptions(options, "options").stream, this.#streams);
-    return this.#live.readable(stream as StreamName, () =>
-      this.#execution.terminate(stopped("was stopped because its readable() was destroyed")),
-    );
+    const execution = this.#execution;
+    const { lease } = execution.host;
+    const readable = this.#live.readable(stream as StreamName, () => {
+      execution.terminate(stopped("was stopped because its readable() was destroyed"));
+      lease.abandon(execution);
+    });
+    lease.addOutput(readable, execution);
+    return readable;
   }
 
   /**

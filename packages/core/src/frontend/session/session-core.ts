@@ -14,8 +14,10 @@ import {
 import { maskError } from "../../errors/masking.js";
 import { phrase, verbatim } from "../../errors/phrase.js";
 import { toError } from "../../errors/shell-error.js";
+import { closeSource } from "../../input/source-reader.js";
 import { checkCommand } from "../../models/commands.js";
 import { checkCommandOptions } from "../../models/option-checks.js";
+import type { CommandOptions } from "../../models/options.js";
 import { sessionLost } from "../../models/reason.js";
 import type { SessionState } from "../../models/reports.js";
 import { SessionConfig, secretsOf } from "../../models/session-config.js";
@@ -154,11 +156,13 @@ export class SessionCore implements CommandHost {
         options === undefined
           ? under
           : mergeSettings(under, checkCommandOptions(options, "options"));
+      if (settings.input) this.lease.checkInput(settings.input);
       this.checkAvailable(mode === "background");
       // V8 caches what a template makes of a number, and those survivors would grow the young heap.
       const id = `${this.id}-${(this.submitted + 1).toFixed()}`;
       execution = new Execution(this, { id, mode, command: checked, settings });
     } catch (thrown) {
+      closeSource((options as CommandOptions | undefined)?.input);
       throw this.masked(thrown);
     }
     this.submitted++;
