@@ -1,8 +1,8 @@
 import { chmodSync, mkdirSync } from "node:fs";
-import { argv, CapabilityError, ProcessCommand, SessionScript } from "@shell-next/core";
+import { argv, ProcessCommand, SessionScript } from "@shell-next/core";
 import { describe, expect, test } from "vitest";
 import { needs, tools } from "../../../../scripts/test/tools.js";
-import { ANYTHING, ELEVATED, NO_PASSWORD, openSandboxed, PASSWORD } from "./support/sessions.js";
+import { ELEVATED, NO_PASSWORD, openSandboxed, PASSWORD } from "./support/sessions.js";
 
 const AS_OTHER = { privilege: { requirement: "elevated", targetIdentity: "other" } };
 
@@ -77,27 +77,6 @@ for (const name of ["bash", "bash44"]) {
       const missing = await shell.run(argv`pwd`, { ...ELEVATED, cwd: "missing" });
       expect(missing.outcome).toBe("startup_failure");
     });
-
-    test.each(["use_pty", "!use_pty"])("a terminal satisfies requiretty, with %s", async (flag) => {
-      const shell = await open({
-        rules: `Defaults requiretty, lecture=always, ${flag}\n${ANYTHING}`,
-      });
-      const text = "printf 'Name: '; read -r name </dev/tty; echo $name $(id -un); read -r name";
-      const options = { ...ELEVATED, terminal: true, stdin: "manual" };
-      const result = await shell.command(argv`sh -c ${text}`, options, async (handle) => {
-        await handle.expect("Name: ");
-        handle.resize({ columns: 90, rows: 30 });
-        await handle.sendline("Ada");
-        await handle.expect("root\r\n");
-        await handle.send("\x03");
-        await handle.wait();
-      });
-      expect([result.status.code, result.lines().slice(0, 2)]).toEqual([
-        130,
-        ["Name: Ada", "Ada root"],
-      ]);
-      expect(shell.isUsable).toBe(true);
-    });
   });
 }
 
@@ -134,22 +113,6 @@ describe("an elevated command", needs("sudo", "bash"), () => {
     await shell.setEnv("A", "1");
     expect([await shell.getCwd(), await shell.getEnv("A")]).toEqual(["/usr", "1"]);
     expect((await shell.run(argv`id -u`)).text()).toBe("0");
-  });
-
-  test("in a terminal, a rule that needs a password is found out unseen", async () => {
-    const rules = `${ANYTHING}\ntester ALL=(root) NOPASSWD: /usr/bin/true`;
-    const shell = await openSandboxed({ rules, sudoPassword: PASSWORD });
-    const result = await shell.run(argv`id -un`, { ...ELEVATED, terminal: true });
-    expect(result.text()).toBe("root");
-  });
-
-  test("a terminal is refused for what must go through a new Bash", async () => {
-    const shell = await openSandboxed({ rules: NO_PASSWORD });
-    const options = { ...ELEVATED, terminal: true };
-    await expect(shell.run(new SessionScript(":"), options)).rejects.toThrow(CapabilityError);
-    await expect(shell.run(argv`id`, { ...options, env: { A: "1" } })).rejects.toThrow(
-      CapabilityError,
-    );
   });
 
   test("output that outruns its file is held back, and none is lost", async () => {

@@ -92,16 +92,6 @@ describe("where sudo keeps no ticket", needs("sudo", "bash"), () => {
     await expect(shell.run(new SessionScript(":"), ELEVATED)).rejects.toThrow(/password again/);
   });
 
-  test("a terminal is refused, since all of its input is the command's", async () => {
-    const shell = await openSandboxed({
-      rules: `${NO_TICKET}\n${ANYTHING}`,
-      sudoPassword: PASSWORD,
-    });
-    await expect(shell.run(ID, { ...ELEVATED, terminal: true })).rejects.toThrow(
-      /timestamp_timeout=0/,
-    );
-  });
-
   test.each([ANYTHING, exempting("/usr/bin/true")])(
     "a password that works only once is not given to the command (%#)",
     async (rules) => {

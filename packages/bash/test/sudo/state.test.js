@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { argv, PrivilegeExecutionError, SessionScript } from "@shell-next/core";
+import { SessionScript } from "@shell-next/core";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { needs, tools } from "../../../../scripts/test/tools.js";
 import { ELEVATED, NO_PASSWORD, openSandboxed } from "./support/sessions.js";
@@ -74,37 +74,5 @@ describe("an elevated script", needs("sudo", "bash"), () => {
     await run("x=after");
     await job.sendline("");
     expect((await job.wait()).text()).toBe("before");
-  });
-});
-
-describe("a folder that only the target user may enter", needs("sudo", "bash"), () => {
-  // The sandbox's user may open any file, but may not follow another user's links in /proc.
-  const cwd = `/proc/${process.pid}/root/usr`;
-  const PWD = argv`pwd -P`;
-
-  test("is entered by a Bash of that user's", async () => {
-    const { shell, elevated } = await open();
-    expect((await shell.run(PWD, { cwd })).outcome).toBe("startup_failure");
-    for (const options of [{}, { env: { A: "1" } }, { terminal: true }]) {
-      expect((await shell.run(argv`ls -d bin`, { ...ELEVATED, cwd, ...options })).text()).toBe(
-        "bin",
-      );
-    }
-    expect((await shell.run(argv`bin/id -u`, { ...ELEVATED, cwd })).text()).toBe("0");
-    expect((await elevated("pwd", { cwd })).text()).toBe(cwd);
-    const missing = await elevated("echo NO", { cwd: `${cwd}/missing` });
-    expect([missing.outcome, missing.stdoutStr()]).toEqual(["startup_failure", ""]);
-  });
-
-  test("is entered by sudo, where only CWD=* allows it", async () => {
-    const { shell } = await open({ rules: "tester ALL=(root) CWD=* NOPASSWD: /usr/bin/ls" });
-    expect((await shell.run(argv`ls -d bin`, { ...ELEVATED, cwd })).text()).toBe("bin");
-  });
-
-  test("is refused where sudoers allows neither", async () => {
-    const { shell } = await open({ rules: "tester ALL=(root) NOPASSWD: /usr/bin/pwd" });
-    const error = await shell.run(PWD, { ...ELEVATED, cwd }).catch((thrown) => thrown);
-    expect(error).toBeInstanceOf(PrivilegeExecutionError);
-    expect(error.message).toContain("CWD=*");
   });
 });

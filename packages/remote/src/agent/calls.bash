@@ -10,10 +10,12 @@ attempt() {
 
 call_folder() { [[ ! -d $1 ]] || answer yes; }
 
-# Takes a name and a search path.
+# Takes a name and a search path. A path is not tested for the right to run it, since the agent
+# itself was started by that path.
 call_find() {
-  local found
-  found=$(PATH=$2 type -P -- "$1") && [[ -x $found ]] || return 0
+  local found=$1
+  [[ $found == */* ]] || found=$(PATH=$2 type -P -- "$1")
+  [[ -f $found ]] || return 0
   [[ $found == /* ]] || found=$PWD/$found
   answer "$found"
 }
@@ -85,7 +87,7 @@ call_stdout() {
 # arguments. The variables are exported here, since as arguments of `env` anyone could read them.
 run_program() {
   (
-    note guard "$BASHPID" 3<>"$folder/notes"
+    note program "$id $BASHPID" 3<>"$folder/notes"
     send s "$id" "$BASHPID"
     umask "$login_umask"
     exec >/dev/null 2>"$1" 5<&-
@@ -94,7 +96,9 @@ run_program() {
     export_all "${@:4:$3}" || exit
     exec "${@:$3+4}"
   )
-  send x "$id" "$?"
+  set -- "$?"
+  note ended "$id" 3<>"$folder/notes"
+  send x "$id" "$1"
   read -r -u 5
 }
 # shellcheck disable=SC2163

@@ -43,9 +43,10 @@ pump_output() {
   give_up "$folder/$id has been deleted"
 }
 
-# Sends an interpreter's replies. The FIFO is held open for writing too, so it never ends.
+# Sends an interpreter's replies, from descriptor 6. That is open for writing too, so it never ends.
+# It was opened before the fork, since a FIFO that nobody has open drops what is written to it.
 pump_replies() {
-  while send_burst 128; do :; done <>"$folder/$id"
+  while send_burst 128; do :; done <&6
 }
 
 # Feeds an input FIFO. Its standard input says where each block is: a short text follows at once,
@@ -93,7 +94,7 @@ make_fifos() {
 }
 
 order_output() { make_fifos "$folder/$id" && start_helper pump_output; }
-order_replies() { make_fifos "$folder/$id" && start_helper pump_replies; }
+order_replies() { make_fifos "$folder/$id" && start_helper pump_replies 6<>"$folder/$id"; }
 order_input() {
   make_fifos "$folder/$id"{,.blocks,.7,.8}
   start_helper feed_input 6<>"$folder/$id.blocks" 7<>"$folder/$id.7" 8<>"$folder/$id.8"

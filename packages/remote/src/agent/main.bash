@@ -3,7 +3,7 @@
 # server ends or hears nothing. The host has set token, mark, folder_name and timeout (in seconds).
 # Descriptor 3 carries notes to the watchdog, and 5 is a FIFO that stays empty, to wait on.
 
-# note KIND [PID] tells the watchdog what it is to clean up, or only that the host is alive.
+# note KIND [IDS] tells the watchdog what it is to clean up, or only that the host is alive.
 note() { echo "$1 ${2-}" >&3; }
 
 # The server keeps these notes too, in case it has to clean up by itself.
@@ -57,7 +57,7 @@ end_server() {
 # This comes before the helpers are killed. A command would otherwise see its input end, and take
 # the part that had come for the whole.
 end_session() {
-  guarded=${!guards[*]}
+  guarded="${!guards[*]} ${programs[*]}"
   set +f
   [[ $dismissed ]] || clean_up >/dev/null
 }
@@ -68,6 +68,9 @@ take_note() {
     unhelper) unset 'helpers[$2]' ;;
     guard) guards[$2]=1 ;;
     unguard) unset 'guards[$2]' ;;
+    # A program is guarded from its start, before the host can know its id.
+    program) programs[${2% *}]=${2#* } ;;
+    ended) unset 'programs[$2]' ;;
     quit) dismissed=1 ;;
   esac
 }
@@ -119,8 +122,8 @@ greet() {
 }
 
 set -f
-unset -v TMOUT CDPATH GLOBIGNORE POSIXLY_CORRECT helpers guards guarded dismissed hurry
-LC_ALL=C helpers=() guards=() login_umask=$(umask)
+unset -v TMOUT CDPATH GLOBIGNORE POSIXLY_CORRECT helpers guards programs guarded dismissed hurry
+LC_ALL=C helpers=() guards=() programs=() login_umask=$(umask)
 umask 077
 exec 2>/dev/null
 greet

@@ -92,6 +92,20 @@ describe("a link that fails", needs("sshd"), () => {
     await expectBothSidesClean();
   });
 
+  test("is not mistaken for a slow one, on which status and output still agree", async () => {
+    const relay = await startRelay(target.port, { delay: 150 });
+    onTestFinished(relay.stop);
+    const machine = target.machine({ args: ["-p", `${relay.port}`] });
+    const { shell, run, text } = await openOn(machine, { startupTimeout: 60_000 });
+    const flood = await run("name=Ada; head -c 3000000 /dev/zero");
+    expect(flood.stdout).toMatchObject({ received: 3_000_000, end: "eof" });
+    expect((await run("sleep 600 & echo held")).stdoutStr()).toBe("held\n");
+    const stopped = await run("sleep 600; name=lost", { timeout: 500 });
+    expect([stopped.outcome, stopped.cleanup.contained]).toEqual(["timeout", true]);
+    expect(await text("echo $name")).toBe("Ada");
+    expect((await shell.close()).contained).toBe(true);
+  });
+
   test("is not mistaken for a command that is silent for longer", async () => {
     const { text } = await openThroughRelay({ linkTimeout: 2500 });
     expect(await text("sleep 3; echo awake")).toBe("awake");
