@@ -8,7 +8,7 @@ export { checkBackendOptions } from "./dialect/options.js";
 export type { StreamPaths, Transport } from "./dialect/transport.js";
 export type { Wire } from "./dialect/wire.js";
 export { mergeEnvironment } from "./driver/environment.js";
-export { escalate } from "./driver/escalation.js";
+export { endLeftovers, escalate } from "./driver/escalation.js";
 export type { InterpreterProcess, Loss } from "./driver/interpreter-process.js";
 export { MainInterpreter } from "./driver/main-interpreter.js";
 export { openNativeDriver } from "./driver/open.js";

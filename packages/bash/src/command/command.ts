@@ -1,6 +1,11 @@
 import { CommandStartupError } from "@shell-next/core";
 import type { Awaitable, CommandExit, Containment } from "@shell-next/core/driver";
-import type { DialectCommand, StreamPaths, Transport } from "@shell-next/native";
+import {
+  type DialectCommand,
+  endLeftovers,
+  type StreamPaths,
+  type Transport,
+} from "@shell-next/native";
 import type { Runner } from "../runner/runner.js";
 import type { Task } from "../task/task.js";
 import type { CommandControl } from "./control.js";
@@ -55,7 +60,10 @@ export class BashCommand implements DialectCommand {
    */
   async execute(paths: StreamPaths): Promise<CommandExit> {
     try {
-      const exit = await this.#runner.run(paths);
+      let exit = await this.#runner.run(paths);
+      const { scope, stopping } = this.control;
+      if (this.job && scope && !stopping)
+        exit = { ...exit, stopLeftovers: (graceMs) => endLeftovers(scope, graceMs) };
       return this.#task.conclude?.(exit, this.transport) ?? exit;
     } catch (error) {
       if (!(error instanceof CommandStartupError)) throw error;

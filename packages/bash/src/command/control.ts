@@ -62,8 +62,19 @@ export class CommandControl {
    */
   finish(code: number | null): Awaitable<CommandExit> {
     this.isOver = true;
-    const status = { code };
-    return this.stopping?.then((containment) => ({ status, containment })) ?? { status };
+    return this.settle({ status: { code } });
+  }
+
+  /**
+   * Adds the outcome of any stop to an exit.
+   *
+   * @param exit - How the command ended.
+   * @returns The same, once the stop is over. One that came before the command began had nothing to end.
+   */
+  settle(exit: CommandExit): Awaitable<CommandExit> {
+    if (!this.isStopped) return exit;
+    const stopping = this.stopping ?? Promise.resolve({ contained: true });
+    return stopping.then((containment) => ({ ...exit, containment }));
   }
 
   /**

@@ -97,7 +97,8 @@ export class GuardedRunner implements Runner {
       this.#phase = "kept";
       session.resume(shell);
       if (outcome.status === "rejected") throw outcome.reason;
-      return outcome.value;
+      // A stop may have come while the options and traps were being put back.
+      return control.settle(outcome.value);
     }
     const exit =
       outcome.status === "fulfilled"

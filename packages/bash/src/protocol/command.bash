@@ -76,7 +76,7 @@ sn_tidy() {
   builtin declare -n 'BASH_SOURCE=sn_session_frames'
   # Like `trap -p`, this fails only if there is something to print.
   builtin alias || builtin unalias '!' '{' '}' '[[' || ((1))
-  sn_status='' sn_options='' sn_reason=''
+  sn_status='' sn_options='' sn_reason='' sn_last_job=$!
   sn_mark_next
 }
 

@@ -44,7 +44,7 @@ sn_stand_by() {
 sn_intercept_exit() {
   sn_guarded=1
   [[ -o posix ]] || builtin declare -f +i exit || exit() {
-    case ${BASHPID-} in
+    case $BASHPID in
       "$$")
         { sn_event=("${sn_status:-$?}" exit) && [[ ${sn_guarded-} ]]; } 2>&- || builtin exit "${@:-$sn_event}"
         { sn_note_exit; } >/dev/null 2>&1

@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2034,SC2094,SC2128,SC2154,SC2178
 # Sets a new Bash up. The host puts the values of sn_token, sn_mark, sn_private, sn_requests, sn_replies,
-# sn_file and sn_id before this, with the routines, and sn_options, which is the `$-` that Bash began with.
+# sn_file and sn_id before this, with the routines, and sn_options, which is how `$-` and SHELLOPTS began.
 builtin unset -f builtin exec
 
 # Scripts must see `bash` as $0 and BASH_SOURCE, and not a private path. Bash lets BASH_SOURCE be changed
@@ -8,13 +8,16 @@ builtin unset -f builtin exec
 # it starts again from a folder in which the request pipe is named `bash`.
 ((BASH_VERSINFO[0] < 5)) || BASH_ARGV0=bash
 if [[ $0 != bash ]] || ! builtin unset BASH_SOURCE; then
+  sn_inherited=(BASH_SOURCE=)
+  [[ ${SHELLOPTS@a} != *x* ]] || sn_inherited+=("SHELLOPTS=${sn_options[1]}")
   builtin set -- "$sn_requests" "$PWD" "${OLDPWD-}"
   builtin command -p mkdir "$sn_file.start" && builtin command -p ln -s "$1" "$sn_file.start/bash" &&
-    builtin cd "$sn_file.start" && exec /usr/bin/env BASH_SOURCE= "$BASH" bash "$@"
+    builtin cd "$sn_file.start" && exec /usr/bin/env "${sn_inherited[@]}" "$BASH" bash "$@"
   builtin exit
 fi
 if (($#)); then
   builtin cd -- "$2" || builtin exit
+  builtin command -p rm -r "$sn_file.start"
   builtin unset OLDPWD
   builtin export "OLDPWD${3:+=$3}"
   builtin set --
@@ -37,10 +40,13 @@ done
 #   sn_status, sn_code  The script's status once it has ended, and the status of the last step.
 #   sn_options          Its `$-` at that moment.
 #   sn_reason           Why a trap left it: stop, error, signal or exit.
+#   sn_last_job         `$!` from before it began.
 #   sn_suspended_traps  The code that sets its DEBUG and RETURN traps again.
-builtin declare -a sn_id sn_idle sn_status sn_code sn_reason sn_suspended_traps
+builtin declare -a sn_id sn_idle sn_status sn_code sn_reason sn_last_job sn_suspended_traps
 sn_idle=1 sn_status=0
 builtin declare -r +x sn_bash="$BASH" sn_token sn_mark sn_private sn_requests sn_replies sn_file sn_descriptor_folder
+# The traps tell the shell from its subshells by BASHPID, which only Bash 4.4 keeps from being unset.
+builtin declare -r BASHPID
 builtin shopt -s expand_aliases
 builtin eval "$sn_arm_traps"
 

@@ -21,6 +21,8 @@ export interface Notices {
   pid?(text: string): void;
   /** The command's own folder or variables were declined for this reason, and it will not run. */
   refused?(text: string): void;
+  /** The shell has begun to leave a script that is being stopped, and has stopped itself until it gets CONT. */
+  leaving?(): void;
   /** A guarded script that is being stopped has begun its EXIT trap. */
   cleaning?(): void;
 }

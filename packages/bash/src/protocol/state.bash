@@ -64,7 +64,7 @@ sn_remember() {
 
 # Brings back the folder and the variables from before sn_enter.
 sn_leave() {
-  builtin enable cd declare unset
+  builtin enable cd declare pwd unset
   ((${#sn_home[@]} == 0)) || sn_go_home
   builtin unset -n -- "${sn_borrowed[@]}" || ((1))
   builtin unset -v -- "${sn_borrowed[@]}" || ((1))
@@ -77,7 +77,7 @@ sn_leave() {
 # Returns to sn_home: by its path if that is still the same folder, or else to where it was moved.
 sn_go_home() {
   builtin cd -- "${sn_home[0]}" && [[ ! ${sn_home[1]-} || . -ef $sn_descriptor_folder/${sn_home[1]} ]] ||
-    { [[ ${sn_home[1]-} ]] && builtin cd -P "$sn_descriptor_folder/${sn_home[1]}" && [[ $PWD != "$sn_descriptor_folder"/* ]]; } ||
+    { [[ ${sn_home[1]-} ]] && builtin cd -P "$sn_descriptor_folder/${sn_home[1]}" && builtin pwd -P >/dev/null; } ||
     sn_enter_lost_folder
   [[ ! ${sn_home[1]-} ]] || builtin declare -f +i exec || exec {sn_home[1]}<&-
 }

@@ -13,17 +13,19 @@ sn_on_hup() {
   { sn_event=(129 signal); sn_note_event; } >/dev/null 2>&1 || builtin kill -9 $$; sn_unwind
 }
 
-sn_on_int() {
-  { sn_event=(130 signal); sn_note_event; } >/dev/null 2>&1 || builtin kill -9 $$; sn_unwind
-}
-
 sn_on_term() {
   { sn_event=(143 signal); sn_note_event; } >/dev/null 2>&1 || builtin kill -9 $$; sn_unwind
 }
 
+# Bash may run an INT trap while it is still waiting for a child, and cannot safely `return` from there.
+# So INT ends the shell if a script is running in it, as it ends `bash file`.
+sn_on_int() {
+  { [[ ${sn_idle-} ]]; } >/dev/null 2>&1 || builtin exit 130
+}
+
 # Bash runs the ERR trap just before `set -e` ends the shell. A subshell is left to end.
 sn_on_error() {
-  ! { sn_event=("$?" error); [[ -o errexit && ${BASHPID-} == "$$" ]] && sn_note_event; } >/dev/null 2>&1 || sn_unwind
+  ! { sn_event=("$?" error); [[ -o errexit && $BASHPID == "$$" ]] && sn_note_event; } >/dev/null 2>&1 || sn_unwind
 }
 
 # Keeps the status and the reason of the first event in a script. Between scripts, events are ignored.
@@ -38,6 +40,7 @@ sn_note_event() {
 # A jump to the top level would be simpler, but Bash would then take itself to be still in the trap.
 sn_unwind() {
   [[ ${sn_idle-} || ${#BASH_LINENO[@]} == 1 ]] || {
+    [[ $sn_reason != stop || $! == "${sn_last_job-}" ]] || sn_await_host
     sn_check_substitution
     [[ ! ${sn_guarded-} || ${FUNCNAME-} == exit ]] || sn_run_exit_trap
     # The outermost frame is the command file, above the top level.
@@ -49,6 +52,16 @@ sn_unwind() {
     # The word `return` comes from the subshell, so a shell that cannot start one does not return.
     builtin "$(sn_signal_again)" 0 2>&- || sn_give_up
   }
+}
+
+# Leaving closes the script's redirections, and a reader such as `>(read; rest)` would take that for the
+# end of its input, and go on. So a script that has started anything in the background waits here, until
+# the host has signalled its processes.
+sn_await_host() {
+  sn_idle=1
+  builtin printf '%s[%s:leaving ]%s' "$sn_token" "${sn_id-}" "$sn_token" 1<>"$sn_replies"
+  builtin kill -STOP "$$"
+  sn_last_job=$! sn_idle=''
 }
 
 # Runs in a substitution. Once its output is closed, the shell only waits for it, and runs no trap. So

@@ -9,6 +9,9 @@ import { ScriptStop } from "./script-stop.js";
 /** The status of a script that was stopped between commands that succeeded, as after Ctrl-C. */
 const INTERRUPTED = 130;
 
+/** Milliseconds for the processes of a script that stopped itself: the default of `timeouts.softStop`. */
+const OWN_STOP_GRACE_MS = 10_000;
+
 /** Runs a script in the shell itself, so that its changes last. */
 export class InShellRunner implements Runner {
   readonly #site: RunSite;
@@ -44,6 +47,11 @@ export class InShellRunner implements Runner {
     const report = await shell.runScript(script, shell.redirect(paths), {
       overrides: overrideWords(request),
       isGuarded: request.guarded,
+      leaving() {
+        // A script can send itself the stop signal, and must not be left waiting either.
+        if (!control.isStopped) control.softStop(OWN_STOP_GRACE_MS);
+        stop?.letShellLeave();
+      },
       cleaning: () => stop?.spareExitTrap(),
     });
     if (script.setup) shell.interpreter.send("sn_text=\n");

@@ -68,7 +68,6 @@ export class JobRunner implements Runner {
    * @returns A promise, if that takes time.
    */
   release(): Awaitable<void> {
-    this.job?.release();
     return this.#statusPipe?.release();
   }
 }

@@ -16,8 +16,11 @@ export class ScriptStop implements StopTarget {
   #awaited: string | undefined;
   /** Whether the shell is known to run its trap before anything else. */
   #isProved = false;
-  /** Whether the shell is ending the script by itself, and must be left to. */
-  #isEnding = false;
+  /**
+   * How far the shell has come. It is `waiting` in its trap until its children are signalled, then `leaving`,
+   * and `ending` while it runs an EXIT trap or a program has replaced it, when it must be left alone.
+   */
+  #phase: "running" | "waiting" | "leaving" | "ending" = "running";
 
   /**
    * Sends nothing until `signal`.
@@ -38,19 +41,25 @@ export class ScriptStop implements StopTarget {
   async signal(signal: "SIGINT" | "SIGTERM"): Promise<void> {
     const { control, request } = this.#site;
     if (this.#awaited === undefined) {
+      this.#awaited = "";
       if (request.guarded) await this.#endReplacement();
-      await this.#signalShell("SIGVTALRM");
+      await this.#prompt();
     }
+    const isWaiting = this.#phase === "waiting";
     const view = await this.#scope.look();
     const shell = view.interpreter;
     const children = view.members.filter(({ parent }) => parent === shell?.pid);
-    if (control.isOver || (await this.#isSafe(view, children))) {
+    if (control.isOver || isWaiting || (await this.#isSafe(view, children))) {
       // Under `set -m`, which gives children their own groups, one that dies of INT would end the shell.
-      const controlsJobs = children.some(({ group }) => group !== shell?.group);
+      const { hints, options } = this.#site.shell.context;
+      const controlsJobs =
+        (hints.controlsJobs || options.includes("m")) &&
+        children.some(({ group }) => group !== shell?.group);
       await this.#scope.deliver(view, controlsJobs ? "SIGTERM" : signal);
     }
+    if (isWaiting && this.#phase === "waiting") this.#phase = "leaving";
     // This comes last, so that on a busy machine the shell has until the next look to fall asleep again.
-    await this.#signalShell("SIGVTALRM");
+    await this.#prompt();
   }
 
   /**
@@ -62,20 +71,31 @@ export class ScriptStop implements StopTarget {
     return this.#scope.isEmpty();
   }
 
+  /** Has the script's processes signalled next, and the shell continued after that. */
+  letShellLeave(): void {
+    this.#phase = "waiting";
+  }
+
   /** Signals nothing more until the script is over, since what starts now is its own clean-up. */
   spareExitTrap(): void {
-    this.#isEnding = true;
+    this.#phase = "ending";
+  }
+
+  /** Sends the shell the signal that moves it on, if it is still in the script. */
+  async #prompt(): Promise<void> {
+    if (this.#site.control.isOver) return;
+    if (this.#phase === "running") await this.#signalShell("SIGVTALRM");
+    else if (this.#phase === "leaving") await this.#signalShell("SIGCONT");
   }
 
   /**
-   * Sends the shell a signal, if it is still in the script.
+   * Signals the shell.
    *
    * @param signal - The signal.
    */
   async #signalShell(signal: NodeJS.Signals): Promise<void> {
     const { enclosure, pid } = this.#site.shell.interpreter;
-    if (!this.#site.control.isOver && !this.#isEnding)
-      await enclosure.machine.signal([[pid, signal]]);
+    await enclosure.machine.signal([[pid, signal]]);
   }
 
   /** Asks a program that `exec` put in the shell's place to end. The stop signal would just kill it. */
@@ -86,7 +106,7 @@ export class ScriptStop implements StopTarget {
       hasSignal(row.caught, "SIGVTALRM") || names.some((name) => row.image.startsWith(name));
     if (!interpreter || isShell(interpreter)) return;
     await this.#signalShell("SIGTERM");
-    this.#isEnding = true;
+    this.#phase = "ending";
   }
 
   /**
@@ -98,8 +118,7 @@ export class ScriptStop implements StopTarget {
    */
   async #isSafe(view: ScopeView, children: readonly ProcessRow[]): Promise<boolean> {
     const before = this.#awaited;
-    this.#awaited ??= "";
-    if (this.#isEnding || view.interpreter?.state !== "S") return false;
+    if (this.#phase !== "running" || view.interpreter?.state !== "S") return false;
     this.#awaited = children.map(({ pid }) => pid).join();
     if (!before || before !== this.#awaited) return false;
     if (this.#isProved) return true;
@@ -108,6 +127,8 @@ export class ScriptStop implements StopTarget {
     else if (await this.#mayBeInSubstitution(view.interpreter, children))
       doubt = "it may have been in a substitution";
     if (doubt) {
+      // Nothing that reads from the shell may see it end, and go on.
+      await this.#scope.freeze();
       this.#site.shell.interpreter.abandon(
         new SessionBrokenError(`the shell was killed, as ${doubt}`),
       );

@@ -37,7 +37,7 @@ function writePrelude(shell: Shell, wire: PathWire, id: string): string {
   commonPrelude ??= `${defineRoutines()}\n${compact(prelude)}`;
   return [
     // An inherited SHELLOPTS may have turned on options that would act on the prelude.
-    'sn_options=("$-");\\builtin set +aemuvx',
+    'sn_options=("$-" "$SHELLOPTS");\\builtin set +aemuvx',
     assignments.join(" "),
     `if ${IS_TOO_OLD}; then ${refusal}; exit; fi`,
     commonPrelude,

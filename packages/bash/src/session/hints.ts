@@ -2,6 +2,8 @@
 export interface Hints {
   /** It may set an ERR trap, set `errtrace` or export `SHELLOPTS`, and so must not be lent `errtrace`. */
   readonly needsOwnErrtrace: boolean;
+  /** It may turn job control on. */
+  readonly controlsJobs: boolean;
   /** It may hold a command substitution. */
   readonly substitutes: boolean;
   /** It may redirect a shell's output for good, as `exec >log` does. */
@@ -13,6 +15,7 @@ export interface Hints {
 /** The hints of a script that mentions none of those things. */
 export const NO_HINTS: Hints = {
   needsOwnErrtrace: false,
+  controlsJobs: false,
   substitutes: false,
   redirectsShell: false,
   redirectsProgram: false,
@@ -23,6 +26,9 @@ const KEYWORDS = /trap|exec|set|SHELLOPTS|errtrace|\$\(|`/;
 
 /** Matches `set -E` and `SHELLOPTS`. */
 const ERRTRACE = /errtrace|SHELLOPTS|\bset\s[^;\n]{0,40}-[a-zA-Z]{0,20}E/;
+
+/** Matches `set -m`. */
+const MONITOR = /\bset\s[^;\n]{0,40}(?:monitor|-[a-zA-Z]{0,20}m)/;
 
 /** Matches the builtin `exec`, and not `find -exec`, with a redirection of the standard output. */
 const EXEC_REDIRECTS = /(?<![\w-])exec\b[^;\n]{0,200}?(?<![02-9}])>/;
@@ -43,6 +49,7 @@ export function findHints(text: string): Hints {
   const redirects = EXEC_REDIRECTS.test(text);
   return {
     needsOwnErrtrace: trapsErrors || ERRTRACE.test(text),
+    controlsJobs: MONITOR.test(text),
     substitutes: text.includes("$(") || text.includes("`"),
     redirectsShell: redirects,
     redirectsProgram: redirects && EXEC_BEFORE_PROGRAM.test(text),
@@ -60,6 +67,7 @@ export function mergeHints(first: Hints, second: Hints): Hints {
   if (second === NO_HINTS) return first;
   return {
     needsOwnErrtrace: first.needsOwnErrtrace || second.needsOwnErrtrace,
+    controlsJobs: first.controlsJobs || second.controlsJobs,
     substitutes: first.substitutes || second.substitutes,
     redirectsShell: first.redirectsShell || second.redirectsShell,
     redirectsProgram: first.redirectsProgram || second.redirectsProgram,

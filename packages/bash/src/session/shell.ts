@@ -141,11 +141,12 @@ export class Shell {
     return Buffer.concat(chunks);
   }
 
-  /** Kills the shell if it still runs, with no trap run, and frees its pipes. Its children live on. */
+  /** Kills the shell if it still runs, with no trap run, and frees its pipes and file. Its children live on. */
   async close(): Promise<void> {
     this.requests.close();
     await this.interpreter.child.kill();
     this.#wire.close();
+    await this.interpreter.enclosure.machine.removeFile(this.file.path);
   }
 
   /**
@@ -167,7 +168,7 @@ export class Shell {
         this.file.write(file);
         return lines;
       },
-      { pid: notices.pid, cleaning: notices.cleaning, refused },
+      { ...notices, refused },
     );
     if (refusal !== undefined) throw new CommandStartupError(this.requests.explain(refusal));
     return report;

@@ -179,6 +179,32 @@ describeEachBash("background jobs", (open) => {
     });
   });
 
+  test("take what they left running with them when they are stopped, however late", async () => {
+    const { shell, cwd, text } = await open();
+    const script = `sleep 60 & echo $! >polite; (trap '' INT TERM; exec sleep 60) >&- 2>&- & echo $! >stubborn`;
+    await text("sleep 60 >&- 2>&- & echo $! >other");
+    const job = await shell.background(new SessionScript(script), { timeouts: { softStop: 200 } });
+    const result = await job.wait();
+    const running = () =>
+      ["polite", "stubborn", "other"].filter((file) => isRunning(pidIn(cwd, file)));
+    expect(running()).toHaveLength(3);
+    expect(await job.stop()).toBe(result);
+    expect(running()).toEqual(["other"]);
+  });
+
+  test("start without BASHPID, and report through their own kill 0", async () => {
+    const { shell, run } = await open();
+    await run("unset $(compgen -v) 2>/dev/null; :");
+    const job = await shell.background(new SessionScript("echo on; kill 0"));
+    expect(await job.wait()).toMatchObject({ outcome: "exited", status: { code: 143 } });
+  });
+
+  test("are a startup failure when the shell declines their folder", async () => {
+    const { shell } = await open();
+    const starting = shell.background(new SessionScript("touch after"), { cwd: "missing" });
+    await expect(starting).rejects.toThrow(/could not start: cd: .\/missing/);
+  });
+
   test("have no status when their supervisor is killed", async () => {
     const { shell } = await open();
     const job = await shell.background(new ProcessCommand("sh", ["-c", "kill -9 $PPID"]));

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSy
 import { join } from "node:path";
 import { ProcessCommand, SessionScript } from "@shell-next/core";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { describeEachBash, tempFolder } from "../support/sessions.js";
 
 /** Text rich in what quoting gets wrong. */
@@ -147,6 +147,22 @@ describeEachBash("a command's own folder and variables", (open) => {
     expect(await shell.getCwd()).toBe(join(cwd, "b"));
     await text("rmdir b", { cwd });
     expect(await text("ls -A .")).toBe("");
+  });
+
+  test("leave the session with its path, if its folder was deleted before", async () => {
+    const { shell, text, cwd } = await open();
+    await text("mkdir -p d/e; cd d/e; rm -r ../../d");
+    await text("true", { cwd: "/" });
+    expect(await shell.getCwd()).toBe(join(cwd, "d/e"));
+    expect(await text(`echo "$PWD"; pwd; ls -A .; ls -A '${cwd}'`)).toBe(`${cwd}/d/e\n${cwd}/d/e`);
+  });
+
+  test("may be a copy of the host's environment, which does not move the shell", async () => {
+    vi.stubEnv("PWD", "/host");
+    vi.stubEnv("SHELLOPTS", "braceexpand:hashall");
+    onTestFinished(() => vi.unstubAllEnvs());
+    const { text, cwd } = await open();
+    expect(await text('echo "$PWD $CI"', { env: { ...process.env, CI: "1" } })).toBe(`${cwd} 1`);
   });
 
   test("are a startup failure when the shell declines them", async () => {

@@ -1,5 +1,3 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import { bash } from "@shell-next/bash";
 import { ProcessCommand, SessionScript, useShellSession } from "@shell-next/core";
@@ -7,6 +5,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { needs, tools } from "../../../../scripts/test/tools.js";
 import { tempFolder } from "../support/sessions.js";
+import { marked, pause } from "./support/processes.js";
 
 const SEED = Number(process.env.SHELL_NEXT_SEED ?? 1);
 const RUNS = Number(process.env.SHELL_NEXT_RUNS ?? 2000);
@@ -48,13 +47,6 @@ const race = fc.record({
   delay: fc.oneof(fc.constant(0), fc.nat(400), fc.nat(3000), fc.nat(12_000)),
 });
 
-/** Waits to the microsecond, which a timer cannot, while the event loop runs. */
-async function pause(microseconds) {
-  const end = performance.now() + microseconds / 1000;
-  if (microseconds > 2000) await sleep(microseconds / 1000 - 1);
-  while (performance.now() < end) await new Promise(setImmediate);
-}
-
 async function runRace(shell, command, { by, delay, isolated }) {
   const options = { isolated, timeouts: { softStop: 20_000 } };
   if (by === "timeout") return shell.run(command, { ...options, timeout: delay / 1000 || 0.001 });
@@ -64,18 +56,6 @@ async function runRace(shell, command, { by, delay, isolated }) {
   if (by === "stop") return handle.stop();
   controller.abort();
   return handle.wait().catch((error) => error.result ?? Promise.reject(error));
-}
-
-/** Lists the commands of the live processes whose environment holds the mark. */
-function marked(mark) {
-  return readdirSync("/proc").flatMap((pid) => {
-    try {
-      const isOurs = /^\d+$/.test(pid) && readFileSync(`/proc/${pid}/environ`).includes(mark);
-      return isOurs ? [`${pid} ${readFileSync(`/proc/${pid}/cmdline`)}`] : [];
-    } catch {
-      return [];
-    }
-  });
 }
 
 for (const name of ["bash", "bash44", "bash53"]) {

@@ -90,6 +90,7 @@ export async function runSteps({ shell, cwd }, steps) {
     if ("stderrHas" in step) expect(result.stderrStr(), label).toContain(step.stderrHas);
     if ("stderrLacks" in step) expect(result.stderrStr(), label).not.toContain(step.stderrLacks);
     if ("absent" in step) expect(existsSync(join(cwd, step.absent)), label).toBe(false);
+    if ("kept" in step) expect(result.stateKept, label).toBe(step.kept);
     if ("forced" in step) expect(result.cleanup.forced, label).toBe(step.forced);
     if (["timeout", "stopped"].includes(outcome))
       expect(result.cleanup.contained, label).toBe(shell.capabilities.processContainment);

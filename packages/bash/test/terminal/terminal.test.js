@@ -170,6 +170,71 @@ for (const name of ["bash", "bash44", "bash53"]) {
       expect((await run("echo ok")).text()).toBe("ok");
     });
 
+    test("a stop hangs up an interactive shell, and keeps the session and its jobs", async () => {
+      const [shell, run] = await open();
+      await run("sleep 60 &>/dev/null & job=$!");
+      const handle = shell.submit(argv`${tools[name]} --norc`, {
+        ...MANUAL,
+        env: { PS1: "ready>" },
+      });
+      await handle.expect("ready>");
+      expect((await handle.stop()).cleanup).toMatchObject({ forced: false, contained: true });
+      expect((await run("kill -0 $job")).success).toBe(true);
+    });
+
+    test("jobs each have a terminal, and the state from when they began", async () => {
+      const [shell, run] = await open();
+      const jobs = [];
+      for (const number of [1, 2, 3]) {
+        await run(`n=${number}`);
+        jobs.push(
+          await shell.background(new SessionScript('read -rs x </dev/tty; echo "$n $x"'), MANUAL),
+        );
+      }
+      for (const job of jobs.toReversed()) await job.sendline("typed");
+      const results = await Promise.all(jobs.map((job) => job.wait()));
+      expect(results.map((result) => result.lines().at(-1))).toEqual([
+        "1 typed",
+        "2 typed",
+        "3 typed",
+      ]);
+    });
+
+    test("a guarded command costs no session when it kills its shell, is forced or is detached", async () => {
+      const [shell, run] = await open();
+      const guarded = { ...MANUAL, guarded: true, timeouts: { softStop: 100 } };
+      await run("x=1");
+      expect(await run("kill -9 $$", guarded)).toMatchObject({
+        outcome: "exited",
+        stateKept: false,
+      });
+      for (const detaches of [false, true]) {
+        const handle = shell.submit(
+          new SessionScript("trap '' INT TERM HUP; sh -c 'echo ready; exec sleep 60'"),
+          guarded,
+        );
+        await handle.expect("ready");
+        if (detaches) await handle.detach().then(() => run("y=2"));
+        expect((await handle.stop()).cleanup).toMatchObject({ forced: true, contained: true });
+      }
+      expect((await run("echo $x $y")).text()).toBe("1 2");
+    });
+
+    test("nothing runs after a stop that comes first, or in a folder that is declined", async () => {
+      const [shell, run] = await open();
+      const pid = Number((await run("echo $$")).text());
+      process.kill(pid, "SIGSTOP");
+      const handle = shell.submit(argv`touch after`, TERMINAL);
+      await expect.poll(() => handle.snapshot().state).toBe("running");
+      const stopped = handle.stop();
+      process.kill(pid, "SIGCONT");
+      expect((await stopped).outcome).toBe("stopped");
+      expect((await run("touch after", { ...TERMINAL, cwd: "missing" })).outcome).toBe(
+        "startup_failure",
+      );
+      expect((await run("ls")).text()).toBe("");
+    });
+
     test("a command that ignores the stop is forced", async () => {
       const [shell] = await open();
       const text = "trap '' INT TERM HUP; sh -c 'echo $$ ready; exec sleep 60'";

@@ -98,6 +98,11 @@ export interface CommandExit {
    * breaks the session, unless the command is guarded or a job.
    */
   readonly forced?: boolean;
+  /**
+   * For a job: ends what it left running, as `server &` does, within `graceMs` or else by force. It is
+   * called at most once, if the job is stopped after it has ended, and may come after `release`.
+   */
+  readonly stopLeftovers?: (graceMs: number) => Promise<Containment>;
 }
 
 /**

@@ -55,7 +55,7 @@ export interface CommandHandle {
   readonly commandId: string;
   /** Waits for the result, and applies `check`. Its limits end only this wait. */
   wait(options?: WaitOptions): Promise<CommandResult>;
-  /** Stops the command, if it still runs, and gives its result without applying `check`. */
+  /** Stops the command, or what a finished job left running, and gives its result without `check`. */
   stop(): Promise<CommandResult>;
   /**
    * Turns a guarded or isolated command into a background job. It resolves once the session is free:

@@ -6,6 +6,7 @@ import { ShellError, toError } from "../../errors/shell-error.js";
 import type { SignalName } from "../../models/reports.js";
 import { checkSignalName } from "../../models/signals.js";
 import { EXPIRED, within } from "../../time/deadline.js";
+import { contain } from "../containment.js";
 import { requireCapability } from "./admission.js";
 import type { Execution } from "./execution.js";
 
@@ -76,4 +77,16 @@ export function sendSignal(execution: Execution, signal: SignalName): boolean {
   const send = async (): Promise<void> => (io.driverCommand as Controllable).signal(name);
   send().catch((thrown) => execution.note(toError(thrown)));
   return true;
+}
+
+/**
+ * Ends what a finished job has left running. Its result stays as it is.
+ *
+ * @param execution - A finished command.
+ * @returns When those processes have ended, or could not be.
+ */
+export async function stopLeftovers({ exit, host, io }: Execution): Promise<void> {
+  const { softStop, forceStop } = io.settings.timeouts;
+  const stop = exit?.stopLeftovers;
+  if (stop && host.isUsable) await contain(io.clock, softStop + forceStop, () => stop(softStop));
 }

@@ -1,4 +1,4 @@
-import type { DriverCommand } from "../../contract/command.js";
+import type { CommandExit, DriverCommand } from "../../contract/command.js";
 import type { Timer } from "../../contract/runtime.js";
 import { CaptureError, CommandStartupError, SessionError } from "../../errors/families.js";
 import { type ShellError, toError } from "../../errors/shell-error.js";
@@ -62,6 +62,11 @@ export class Execution implements Claim, ActiveCommand, IoListener, SupervisorLi
   /** Whether the driver is executing the command, asked to stop or not. */
   get isExecuting(): boolean {
     return !!this.#supervisor && !this.#supervisor.exit && !this.released.isOpen;
+  }
+
+  /** What the driver said of the command's end, once it has. */
+  get exit(): CommandExit | undefined {
+    return this.#supervisor?.exit;
   }
 
   /** Starts the command, or joins the queue. */

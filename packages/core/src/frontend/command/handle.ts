@@ -32,7 +32,7 @@ import { stopped } from "../../models/reason.js";
 import type { SignalName, TerminalSize } from "../../models/reports.js";
 import { type Interruption, waitIn } from "../../time/wait.js";
 import { requireCapability } from "./admission.js";
-import { detach, sendSignal } from "./control.js";
+import { detach, sendSignal, stopLeftovers } from "./control.js";
 import type { Execution } from "./execution.js";
 import { OutputHandle } from "./output-handle.js";
 import { NO_INPUT } from "./result.js";
@@ -42,6 +42,7 @@ export class Handle extends OutputHandle implements CommandHandle {
   readonly commandId: string;
   readonly #execution: Execution;
   readonly #waiters = new Map<(value: undefined) => void, undefined>();
+  #sweeping: Promise<void> | undefined;
   #detaching: Promise<void> | undefined;
 
   /**
@@ -89,6 +90,8 @@ export class Handle extends OutputHandle implements CommandHandle {
     this.#record("stop");
     this.#execution.terminate(stopped("was stopped"));
     await this.#execution.finished.opened;
+    this.#sweeping ??= stopLeftovers(this.#execution);
+    await this.#sweeping;
     return this.#execution.result as CommandResult;
   }
 

@@ -29,6 +29,14 @@ const SCRIPTS = {
   "deep recursion": "f() { if (($1)); then f $(($1 - 1)); else slow; fi; touch after; }; f 30",
   "a builtin that waits for input": "echo go; read -r x; touch after",
   "a redirection that waits": "mkfifo pipe; echo go; : <pipe; touch after",
+  "a redirected subshell": "(slow; touch after) >/dev/null; touch after",
+  "a redirected subshell with an EXIT trap":
+    "(trap : EXIT; slow; touch after) >/dev/null; touch after",
+  "a redirected program beside a process substitution":
+    "while read -r y; do slow >/dev/null; touch after; done < <(echo; slow 9>/dev/null)",
+  "a script that unset every variable":
+    "unset $(compgen -v | grep -vx -e x -e PATH -e BASH_COMMAND) 2>/dev/null; f() { slow; touch after; }; f; touch after",
+  "a reader of the shell's own output": "{ echo go >&9; read -r y; } > >(read -r y; touch after)",
   "a stopped child": "sh -c 'echo go; kill -STOP $$'; touch after",
 };
 
@@ -53,6 +61,16 @@ describeEachBash("stopping a command", (open, executable) => {
 
   const unsafe = {
     "a substitution that closed its output": 'touch "after$(exec >/dev/null; slow)"',
+    "a substitution that became a program": 'touch "after$(echo go >&9; exec sleep 60 >/dev/null)"',
+    "such a substitution in code that the host never saw": `tr @ e >lib <<'END'
+f() { touch "after$(@x@c >/dev/null; slow)"; }
+END
+. ./lib; f`,
+    "a function under a tiny limit on descriptors":
+      "f() { echo go; sleep 60; }; ulimit -n 4; f; touch after",
+    "a function with no descriptor to spare":
+      'f() { echo go; sleep 60; }; for n in {3..9}; do eval "exec $n>&1"; done; ulimit -n 11; f; : >after',
+    "a script that disabled eval": "enable -n eval; slow; touch after",
     "a script that ignores the stop signal": "trap '' VTALRM; slow; touch after",
     "a script that reset the stop signal": "trap - VTALRM; slow; touch after",
     "a program that replaced the shell": "echo go; exec sleep 60",
@@ -63,6 +81,39 @@ describeEachBash("stopping a command", (open, executable) => {
       await runSteps(await open(), [{ script: `${SLOW}; ${script}`, ...step }]);
     });
   }
+
+  test("keeps the session's DEBUG and RETURN traps, and drops a function's own", async () => {
+    const stopped = { stopAt: "go", forced: false };
+    await runSteps(await open(), [
+      { script: "trap 'seen=$BASH_COMMAND' DEBUG; trap 'echo back' RETURN; : >lib" },
+      { script: "echo go; sleep 60", ...stopped, stdout: "go\n" },
+      {
+        script: "f() { trap 'echo own' RETURN; echo go; sleep 60; }; f",
+        ...stopped,
+        stdout: "go\n",
+      },
+      { script: "set -e; false", code: 1 },
+      { script: 'echo "$seen"; . ./lib', stdout: 'echo "$seen"\nback\n' },
+      { script: "trap - DEBUG RETURN; echo go; sleep 60", ...stopped },
+      { script: "trap -p DEBUG RETURN", stdout: "" },
+    ]);
+  });
+
+  test("a script that sends itself the stop signal is not left waiting", async () => {
+    const script = "sleep 60 & kill -VTALRM $$; touch after";
+    await runSteps(await open(), [{ script, code: 130, absent: "after" }]);
+  });
+
+  test("gives the command its grace period after the host has been blocked", async () => {
+    const { shell } = await open();
+    const handle = shell.submit(new SessionScript("echo go; sleep 60"), {
+      timeouts: { softStop: 1000 },
+    });
+    await handle.expect("go");
+    const stopped = handle.stop();
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1600);
+    expect((await stopped).cleanup).toMatchObject({ forced: false, contained: true });
+  });
 
   test("tells a plain child from a substitution", needs("linux"), async () => {
     await runSteps(await open(), [
