@@ -1,4 +1,4 @@
-import { existsSync, linkSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { SessionBrokenError } from "@shell-next/core";
@@ -96,7 +96,6 @@ async function furnish(folder: string, watcher: Watcher): Promise<MachineConnect
       void child.exited.then(() => interpreters.delete(child));
       return child;
     },
-    linkFile: linkSync,
     openWire: () => openFifoWire(pool, watcher, wires),
     openOutput: (sink) => pool.openOutput(sink),
     openInput: () => pool.openInput(),

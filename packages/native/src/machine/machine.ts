@@ -56,8 +56,6 @@ export interface MachineConnection extends Launcher {
    * an input channel. It must then read through `INPUT_RELAY`, given the path.
    */
   readonly hidesInputEnd?: boolean;
-  /** Gives a file a second name. */
-  linkFile(path: string, newPath: string): Awaitable<void>;
   /** Opens the request and reply pipes of one interpreter. */
   openWire(): Promise<PathWire>;
   /** Lends a pipe that no earlier writer can reach. On another machine, it ends when its first writers have closed it. */

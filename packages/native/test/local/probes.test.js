@@ -79,7 +79,7 @@ describe("what a system can do is found by trying", needs("linux", "bash"), () =
     const job = await ask(`set -m; ${sleeper()} &`);
     await enclosure.watchJob(job).kill();
     expect(await Promise.all([job, own, shell.pid].map(runs))).toEqual([false, true, true]);
-    await enclosure.terminate();
+    await enclosure.watchCommand().killWithInterpreter();
     expect(await Promise.all([own, shell.pid].map(runs))).toEqual([false, false]);
   });
 });

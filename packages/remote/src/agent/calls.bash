@@ -22,7 +22,6 @@ call_find() {
 
 # Takes a path and a size. The bytes follow on the link, and are read even if they cannot be stored.
 call_append() { attempt dd of="$1" bs="$2" count=1 iflag=fullblock oflag=append conv=notrunc; }
-call_link() { attempt ln -- "$1" "$2"; }
 order_remove() { rm -f -- "$1"; }
 
 # Takes a path and a command's text. If that failed and the request still came, the last command

@@ -125,16 +125,6 @@ export class RemoteConnection implements MachineConnection {
   }
 
   /**
-   * Gives a file a second name.
-   *
-   * @param path - The file.
-   * @param newPath - The name.
-   */
-  async linkFile(path: string, newPath: string): Promise<void> {
-    await this.#link.call("link", [path, newPath]);
-  }
-
-  /**
    * Opens one interpreter's request and reply FIFOs.
    *
    * @returns The wire.

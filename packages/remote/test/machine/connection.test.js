@@ -139,8 +139,7 @@ describe("a connection", needs("linux"), () => {
     const path = join(connection.folder, "file");
     const data = randomBytes(600_000);
     await connection.writeFile(path, data);
-    await connection.linkFile(path, `${path}2`);
-    expect(data.equals(fs.readFileSync(`${path}2`))).toBe(true);
+    expect(data.equals(fs.readFileSync(path))).toBe(true);
     expect(fs.statSync(path).mode & 0o777).toBe(0o600);
     fs.symlinkSync("/dev/full", `${path}3`);
     await expect(connection.writeFile(`${path}3`, ["text"])).rejects.toThrow("No space left");
