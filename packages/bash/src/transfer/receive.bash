@@ -27,8 +27,8 @@ make_staging() {
 # Takes a path and a size. Other programs would read past the file's end.
 receive_file() {
   {
-    (($2 < 1048576)) || dd bs=1048576 count=$(($2 / 1048576)) iflag=fullblock status=none || exit
-    (($2 % 1048576 == 0)) || dd bs=$(($2 % 1048576)) count=1 iflag=fullblock status=none || exit
+    (($2 < 65536)) || dd bs=65536 count=$(($2 / 65536)) iflag=fullblock status=none || exit
+    (($2 % 65536 == 0)) || dd bs=$(($2 % 65536)) count=1 iflag=fullblock status=none || exit
   } >"$1" || exit
 }
 

@@ -128,13 +128,13 @@ async function plainSsh(args, { from, to }) {
   return bytes;
 }
 
-const bulk = (context) =>
+const bulk = (kind) => (context) =>
   withCleanup(async (defer) => {
     const target = await startSshd();
     defer(target.stop);
     const shell = await openOn(ssh("target", { args: target.args }), context, defer);
     const shared = await openControlMaster(target.args, defer);
-    const size = (context.quick ? 16 : 128) * MIB;
+    const size = (context.quick ? 16 : 64) * MIB;
     const [source, copy, uploaded] = [
       resolve("source"),
       resolve("copy"),
@@ -161,9 +161,12 @@ const bulk = (context) =>
       "ssh download": making(copy, () => plainSsh(cat, { to: copy })),
     };
     const figures = await context.compare(
-      Object.entries(calls).map(([name, call]) => ({ name, call, expected: size })),
+      [
+        ["shell-next", calls[`shell-next ${kind}`]],
+        ["ssh with cat", calls[`ssh ${kind}`]],
+      ].map(([name, call]) => ({ name, call, expected: size })),
     );
-    return { figures, targets: [0, 2, 4].map((at) => within(1.25, figures[at], figures[at + 1])) };
+    return { figures, targets: [within(1.25, ...figures)] };
   });
 
 const COMMAND = "`/bin/echo hi` with `cwd` and `env`";
@@ -182,10 +185,10 @@ export const rows = [
     needs: ["podman"],
     run: commandInContainer,
   },
-  {
-    id: "ssh-bulk",
-    title: "128 MiB over SSH, against `ssh` with `cat`",
+  ...["output", "upload", "download"].map((kind) => ({
+    id: `ssh-${kind}`,
+    title: `64 MiB of ${kind}, over SSH`,
     needs: ["sshd"],
-    run: bulk,
-  },
+    run: bulk(kind),
+  })),
 ];

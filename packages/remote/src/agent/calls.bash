@@ -2,12 +2,6 @@
 # Files and processes. A call_ function answers, and its status says whether it succeeded. An order_
 # function does not, so the host need not wait for it.
 
-# Runs a program, and answers with its complaint if it fails.
-attempt() {
-  local error
-  error=$("$@" 2>&1) || ! answer "$error"
-}
-
 call_folder() { [[ ! -d $1 ]] || answer yes; }
 
 # Takes a name and a search path. A path is not tested for the right to run it, since the agent
@@ -21,7 +15,10 @@ call_find() {
 }
 
 # Takes a path and a size. The bytes follow on the link, and are read even if they cannot be stored.
-call_append() { attempt dd of="$1" bs="$2" count=1 iflag=fullblock oflag=append conv=notrunc; }
+call_append() {
+  local error
+  error=$(dd of="$1" bs="$2" count=1 iflag=fullblock oflag=append conv=notrunc 2>&1) || ! answer "$error"
+}
 order_remove() { rm -f -- "$1"; }
 
 # Takes a path and a command's text. If that failed and the request still came, the last command

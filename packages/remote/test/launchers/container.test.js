@@ -23,6 +23,11 @@ describe("container(), with nothing but BusyBox and Bash", needs("podman"), () =
     expect(input.equals(result.stdout.tail)).toBe(true);
   });
 
+  test("runs a script too long for one block", async () => {
+    const { text } = await openOn(target.machine());
+    expect(await text(`echo first\n# ${"é".repeat(400_000)}\necho last`)).toBe("first\nlast");
+  });
+
   test("an unknown container is an error in the engine's words", async () => {
     const opening = openOn(container("other", { engine: "podman", args: target.args }));
     await expect(opening).rejects.toThrow(SessionStartupError);
