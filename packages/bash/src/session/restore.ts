@@ -2,6 +2,7 @@ import { SessionStartupError } from "@shell-next/core";
 import type { DriverContext } from "@shell-next/core/driver";
 import { phrase } from "@shell-next/core/internal";
 import type { StoredState } from "../state/check.js";
+import { fromBytes } from "../state/words.js";
 import type { Shell } from "./shell.js";
 import { loadState } from "./state-transfer.js";
 
@@ -16,7 +17,7 @@ export async function restoreCheckpoint(shell: Shell, context: DriverContext): P
   const state = context.restore as StoredState;
   const folder = context.cwd ? { ...state.folder, path: "." } : state.folder;
   if (await loadState(shell, { ...state, folder })) return;
-  const path = Buffer.from(folder.path, "latin1").toString();
+  const path = fromBytes(folder.path);
   throw new SessionStartupError(
     phrase`The checkpoint's folder ${path} cannot be entered; give \`cwd\` to start in another`,
   );

@@ -30,6 +30,16 @@ export function toBytes(text: string): Bytes {
 }
 
 /**
+ * Decodes what Bash holds.
+ *
+ * @param bytes - UTF-8.
+ * @returns The text.
+ */
+export function fromBytes(bytes: Bytes): string {
+  return Buffer.from(bytes, "latin1").toString();
+}
+
+/**
  * Makes bytes one Bash word that stands for itself.
  *
  * @param bytes - Any but NUL.

@@ -6,6 +6,7 @@ import {
   type ShellError,
 } from "@shell-next/core";
 import { type Phrase, phrase, verbatim } from "@shell-next/core/internal";
+import { fromBytes } from "../state/words.js";
 import { NO_FOLDER } from "./invocation.js";
 import type { StepResult } from "./steps.js";
 
@@ -32,7 +33,7 @@ const QUOTED_CHARACTERS: number = 400;
  * @returns The error.
  */
 export function missingFolder(text: string): ShellError {
-  const said = Buffer.from(text, "latin1").toString();
+  const said = fromBytes(text);
   return new CommandStartupError(phrase`${said.slice(said.indexOf("cd: ")).trim()}`);
 }
 
@@ -44,7 +45,7 @@ export function missingFolder(text: string): ShellError {
  * @returns The error.
  */
 export function refusal(result: StepResult, what: Phrase = phrase`the command`): ShellError {
-  const said = Buffer.from(result.text, "latin1").toString().trim().slice(-QUOTED_CHARACTERS);
+  const said = fromBytes(result.text).trim().slice(-QUOTED_CHARACTERS);
   if (result.code === NOT_FOUND) {
     return new PrivilegeUnsupportedError(
       phrase`sudo is not installed, or not on the session's PATH`,

@@ -1,5 +1,6 @@
 import { parseStat } from "@shell-next/native";
 import { folderWord } from "../protocol/overrides.js";
+import { fromBytes } from "../state/words.js";
 import { quote } from "../syntax/quote.js";
 import { missingFolder } from "./refusals.js";
 import { type Steps, TO_HOST } from "./steps.js";
@@ -43,7 +44,7 @@ export async function survey(steps: Steps, cwd: string | undefined): Promise<Sur
   const [bash, limit, stat, complaint] = text.split("\0") as [string, string, string, string];
   if (code !== 0 && !complaint.includes("Permission denied")) throw missingFolder(complaint);
   return {
-    bash: quote(Buffer.from(bash, "latin1").toString()),
+    bash: quote(fromBytes(bash)),
     mark: /^\d+/.exec(limit)?.[0],
     now: Number(parseStat(stat, "")?.started),
     enter: code === 0 ? `${cd} 2>&-||\\builtin exit 126;` : "",

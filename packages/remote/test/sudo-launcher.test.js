@@ -7,8 +7,7 @@ import {
 } from "@shell-next/core";
 import { launcher } from "@shell-next/remote";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { needs } from "../../../../scripts/test/tools.js";
-import { isRunning } from "../support/sessions.js";
+import { needs } from "../../../scripts/test/tools.js";
 import {
   ANYTHING,
   answering,
@@ -16,7 +15,8 @@ import {
   ELEVATED,
   PASSWORD,
   SANDBOX,
-} from "./support/sessions.js";
+} from "../../bash/test/sudo/support/sessions.js";
+import { isRunning } from "../../bash/test/support/sessions.js";
 
 /** Opens a session on a machine that is the sandbox, whose user has no right but sudo's. */
 async function open(rules = ANYTHING) {
