@@ -24,7 +24,7 @@ export interface Ending extends CommandCourse {
 }
 
 /**
- * Words why force costs a session.
+ * Says why force costs a session.
  *
  * @param commandId - The command that had the shell.
  * @returns The cause of the break.
