@@ -1,6 +1,6 @@
 import { CapabilityError, type SessionCapabilities } from "@shell-next/core";
 import type { Backend, Driver } from "@shell-next/core/driver";
-import { checkBoolean, checkName, fieldsOf, where } from "@shell-next/core/internal";
+import { checkBoolean, checkName, fieldsOf, phrase, where } from "@shell-next/core/internal";
 import {
   createPosixPlatform,
   type Dialect,
@@ -68,7 +68,9 @@ const CAPABILITIES: SessionCapabilities = nativeCapabilities({
 function platform(machine: Machine, executable: string): PosixPlatform {
   if (process.platform !== "win32" || machine !== localMachine)
     return createPosixPlatform(machine, executable);
-  throw new CapabilityError("Bash needs Linux or macOS; on Windows, use PowerShell, cmd or WSL");
+  throw new CapabilityError(
+    phrase`Bash needs Linux or macOS; on Windows, use PowerShell, cmd or WSL`,
+  );
 }
 
 /**

@@ -1,5 +1,6 @@
 import { CapabilityError, ConfigurationError } from "@shell-next/core";
 import type { CommandRequest } from "@shell-next/core/driver";
+import { phrase, verbatim } from "@shell-next/core/internal";
 import { IDENTIFIER } from "./session/conversation.js";
 import { needsLoader } from "./sudo/invocation.js";
 
@@ -32,7 +33,7 @@ function checkTerminal(request: CommandRequest): void {
   if (!request.terminal || !request.elevation) return;
   if (needsLoader(request)) {
     throw new CapabilityError(
-      "In a terminal, only a ProcessCommand without env can be elevated: run bash -c or env as the program",
+      phrase`In a terminal, only a ProcessCommand without env can be elevated: run bash -c or env as the program`,
     );
   }
 }
@@ -53,13 +54,13 @@ export function checkCommand(request: CommandRequest): void {
     total += size + WORD_OVERHEAD_BYTES;
     if (size > MAX_WORD_BYTES) {
       throw new ConfigurationError(
-        `An argument is too long: it has ${size} bytes, and the limit is ${MAX_WORD_BYTES}`,
+        phrase`An argument is too long: it has ${size} bytes, and the limit is ${MAX_WORD_BYTES}`,
       );
     }
   }
   if (total > MAX_LIST_BYTES) {
     throw new ConfigurationError(
-      `The argument list is too long: it takes ${total} bytes, and the limit is ${MAX_LIST_BYTES}`,
+      phrase`The argument list is too long: it takes ${total} bytes, and the limit is ${MAX_LIST_BYTES}`,
     );
   }
 }
@@ -74,12 +75,12 @@ export function checkCommand(request: CommandRequest): void {
 export function checkVariable(name: string, value: string | undefined): void {
   if (!IDENTIFIER.test(name) || BASH_OWN.includes(name) || name.startsWith("sn_")) {
     throw new ConfigurationError(
-      `Bash cannot set the variable ${JSON.stringify(name)}: a name is letters, digits and underscores, starts with no digit, and is none of ${BASH_OWN.join(", ")} and sn_*`,
+      phrase`Bash cannot set the variable ${JSON.stringify(name)}: a name is letters, digits and underscores, starts with no digit, and is none of ${verbatim(BASH_OWN.join(", "))} and sn_*`,
     );
   }
   if (value !== undefined && Buffer.byteLength(value) + name.length >= MAX_WORD_BYTES) {
     throw new ConfigurationError(
-      `The variable ${name} is too long: with its name, the limit is ${MAX_WORD_BYTES} bytes`,
+      phrase`The variable ${name} is too long: with its name, the limit is ${MAX_WORD_BYTES} bytes`,
     );
   }
 }

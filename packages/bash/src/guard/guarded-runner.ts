@@ -1,6 +1,6 @@
 import { SessionBrokenError } from "@shell-next/core";
 import type { CommandExit, Containment } from "@shell-next/core/driver";
-import { toError } from "@shell-next/core/internal";
+import { phrase, toError } from "@shell-next/core/internal";
 import type { StreamPaths } from "@shell-next/native";
 import type { Runner, RunSite } from "../runner/runner.js";
 import type { Shell } from "../session/shell.js";
@@ -128,7 +128,7 @@ export class GuardedRunner implements Runner {
         return successor;
       },
       (cause) => {
-        const message = `the state from before the command was lost: ${toError(cause).message}`;
+        const message = phrase`the state from before the command was lost: ${cause}`;
         throw new SessionBrokenError(message, { cause });
       },
     );

@@ -1,4 +1,5 @@
 import { CommandStartupError } from "@shell-next/core";
+import { phrase } from "@shell-next/core/internal";
 import { call } from "../protocol/routines.js";
 import type { Shell } from "../session/shell.js";
 import { keepingStatus } from "../syntax/status.js";
@@ -30,7 +31,7 @@ export async function startChild<Result>(
   const result = await run((text) => {
     child = Number(text);
   });
-  if (!child) throw new CommandStartupError("the shell could not fork");
+  if (!child) throw new CommandStartupError(phrase`the shell could not fork`);
   // Where processes carry no marks, this keeps the child from being taken for the next command's.
   shell.context.lastJob = child;
   return [child, result];

@@ -1,5 +1,6 @@
 import { basename } from "node:path/posix";
 import { SessionBrokenError } from "@shell-next/core";
+import { phrase, verbatim } from "@shell-next/core/internal";
 import { hasSignal, type PosixScope, type ProcessRow, type ScopeView } from "@shell-next/native";
 import type { StopTarget } from "../command/control.js";
 import type { RunSite } from "./runner.js";
@@ -130,7 +131,7 @@ export class ScriptStop implements StopTarget {
       // Nothing that reads from the shell may see it end, and go on.
       await this.#scope.freeze();
       this.#site.shell.interpreter.abandon(
-        new SessionBrokenError(`the shell was killed, as ${doubt}`),
+        new SessionBrokenError(phrase`the shell was killed, as ${verbatim(doubt)}`),
       );
     }
     this.#isProved = !doubt;

@@ -1,4 +1,5 @@
 import { SessionStartupError } from "@shell-next/core";
+import { phrase, verbatim } from "@shell-next/core/internal";
 import type { InterpreterProcess, PathWire, PosixEnclosure } from "@shell-next/native";
 import prelude from "../protocol/prelude.bash?raw";
 import { compact, defineRoutines } from "../protocol/routines.js";
@@ -75,7 +76,7 @@ export async function greet(
       },
     );
     if (greeting.code !== 0) {
-      throw new SessionStartupError(`Bash ${greeting.options} ${TOO_OLD}`);
+      throw new SessionStartupError(phrase`Bash ${greeting.options} ${verbatim(TOO_OLD)}`);
     }
     enclosure.checkInterpreter(pid, reportedPid);
     interpreter.send(shell.context.update(greeting, NO_HINTS));

@@ -1,4 +1,5 @@
 import { SessionBrokenError, SessionStateError } from "@shell-next/core";
+import { verbatim } from "@shell-next/core/internal";
 import type { InterpreterProcess, PosixEnclosure } from "@shell-next/native";
 import { type Notices, type Report, readNotice, readReport } from "../protocol/report.js";
 import { call } from "../protocol/routines.js";
@@ -103,7 +104,7 @@ export class RequestChannel {
         if (notices && readNotice(body, notices)) return true;
         this.#awaited = undefined;
         const wasDropped = body.endsWith(PROBE_REPLY);
-        if (wasDropped) interpreter.abandon(new SessionBrokenError(DROPPED));
+        if (wasDropped) interpreter.abandon(new SessionBrokenError(verbatim(DROPPED)));
         return wasDropped;
       },
     );

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { phrase, plainError } from "@shell-next/core/internal";
 import type { InputChannel, OutputChannel } from "@shell-next/core/platform";
 import type { MachineConnection } from "@shell-next/native";
 import { quote } from "../syntax/quote.js";
@@ -113,7 +114,7 @@ export class Steps implements Task {
         continue;
       }
       this.wasInterrupted = this.#hasEnded;
-      if (this.#hasEnded) throw new Error("The shell left the loop");
+      if (this.#hasEnded) throw plainError(phrase`The shell left the loop`);
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
       });

@@ -1,6 +1,6 @@
 import { CommandStartupError } from "@shell-next/core";
 import type { CommandExit, Containment } from "@shell-next/core/driver";
-import { toError } from "@shell-next/core/internal";
+import { phrase } from "@shell-next/core/internal";
 import type { OutputChannel } from "@shell-next/core/platform";
 import type { StreamPaths, TerminalTransport } from "@shell-next/native";
 import { ENTER_IN_SUBSHELL, overrideWords } from "../protocol/overrides.js";
@@ -106,7 +106,7 @@ export class TerminalRunner implements Runner {
       this.#ready = await session.enclosure.openOutput({ data: start, end: start });
       return await session.startShell({ ...(await readState(shell)), traps: [] });
     } catch (cause) {
-      throw new CommandStartupError(toError(cause).message, { cause });
+      throw new CommandStartupError(phrase`${cause}`, { cause });
     }
   }
 

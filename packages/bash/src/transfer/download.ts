@@ -1,6 +1,7 @@
 import { chmod, mkdir, open, rm, symlink } from "node:fs/promises";
 import { join } from "node:path";
 import type { Transfer } from "@shell-next/core/driver";
+import { phrase, plainError } from "@shell-next/core/internal";
 import { createMarker, MarkerScanner } from "@shell-next/native";
 import { quote } from "../syntax/quote.js";
 import { type Entry, hostPath, modeOf, ROOT, type TransferSide, totalSize } from "./entries.js";
@@ -98,7 +99,7 @@ export function download(transfer: Transfer, output: AsyncIterable<Buffer>): Tra
       isWhole = await store(transfer, entries, join(staging, ROOT), readSection);
     },
     async commit() {
-      if (!isWhole) throw new Error("the data ended early");
+      if (!isWhole) throw plainError(phrase`the data ended early`);
       await moveIntoPlace(join(staging as string, ROOT), transfer.to);
     },
     async discard() {

@@ -1,3 +1,4 @@
+import { phrase, plainError } from "@shell-next/core/internal";
 import { type Entry, ROOT } from "./entries.js";
 
 /** Fields in one entry of the list that `send.bash` prints. */
@@ -31,7 +32,9 @@ export function parseManifest(list: string, platform: NodeJS.Platform): Entry[] 
         : PLAIN_NAME.test(path) && folders.has(path.slice(0, path.lastIndexOf("/")));
     const isKnown = kind === "file" || kind === "folder" || kind === "link";
     if (!isInside || !isKnown || (platform === "win32" && WINDOWS_SPECIALS.test(path))) {
-      throw new Error(`the entry ${JSON.stringify(path)} cannot be written inside the destination`);
+      throw plainError(
+        phrase`the entry ${JSON.stringify(path)} cannot be written inside the destination`,
+      );
     }
     if (kind === "folder") folders.add(path);
     entries.push({ kind, mode: Number.parseInt(`${mode}`, 8), size: Number(size), path, target });

@@ -1,5 +1,6 @@
 import { lstat, mkdir, mkdtemp, readdir, rename, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import { phrase, plainError } from "@shell-next/core/internal";
 import { type Entry, hostPath, ROOT } from "./entries.js";
 
 /**
@@ -27,9 +28,9 @@ function isFolder(path: string | Buffer, read: typeof stat): Promise<boolean | u
 export async function makeStaging(to: string, kind: Entry["kind"]): Promise<string> {
   const existing = await isFolder(to, stat);
   if (kind === "file" && (existing || to.endsWith("/"))) {
-    throw new Error(`${to} is a folder; give the file's own path`);
+    throw plainError(phrase`${to} is a folder; give the file's own path`);
   }
-  if (kind === "folder" && existing === false) throw new Error(`${to} is not a folder`);
+  if (kind === "folder" && existing === false) throw plainError(phrase`${to} is not a folder`);
   const parent = existing ? to : dirname(resolve(to));
   await mkdir(parent, { recursive: true });
   return mkdtemp(join(resolve(parent), ".shell-next-"));

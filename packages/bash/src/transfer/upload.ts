@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { lstat, readdir, readlink, stat } from "node:fs/promises";
 import type { DriverCommand, Transfer } from "@shell-next/core/driver";
+import { phrase, plainError } from "@shell-next/core/internal";
 import { quote } from "../syntax/quote.js";
 import { type Entry, hostPath, modeOf, ROOT, type TransferSide, totalSize } from "./entries.js";
 import script from "./receive.bash?raw";
@@ -30,7 +31,7 @@ async function list(root: string, path: string, entries: Entry[]): Promise<void>
     entries.push({ ...entry, kind: "folder" });
     for (const name of await readdir(source, "latin1"))
       await list(root, `${path}/${name}`, entries);
-  } else throw new Error(`${source} is not a file, a folder or a link`);
+  } else throw plainError(phrase`${source} is not a file, a folder or a link`);
 }
 
 /**
@@ -60,7 +61,7 @@ async function* encode(transfer: Transfer, entries: readonly Entry[]): AsyncGene
       bytes += chunk.length;
       transfer.progress({ bytes, totalBytes });
     }
-    if (left !== 0) throw new Error(`${source} changed its size while it was being read`);
+    if (left !== 0) throw plainError(phrase`${source} changed its size while it was being read`);
   }
 }
 

@@ -18,7 +18,11 @@ describe("the frontend over a real Bash", needs("bash"), () => {
     const handle = shell.submit(new ProcessCommand(process.execPath, ["-e", code]));
     await handle.expect("go");
     const result = await handle.stop();
-    expect([result.lines(), result.cleanup.forced, shell.isUsable]).toEqual([["go", "saved"], false, true]);
+    expect([result.lines(), result.cleanup.forced, shell.isUsable]).toEqual([
+      ["go", "saved"],
+      false,
+      true,
+    ]);
   });
 
   test.each([
@@ -39,7 +43,10 @@ describe("the frontend over a real Bash", needs("bash"), () => {
     async (text) => {
       const { shell } = await openSession();
       for (const isolated of [false, true]) {
-        const handle = shell.submit(new SessionScript(`echo go; ${text}`), { isolated, stdin: "manual" });
+        const handle = shell.submit(new SessionScript(`echo go; ${text}`), {
+          isolated,
+          stdin: "manual",
+        });
         await handle.expect("go");
         expect((await handle.stop()).status).toEqual({ code: null });
       }
@@ -58,7 +65,13 @@ describe("the frontend over a real Bash", needs("bash"), () => {
 
   test("option env takes all of process.env, and cwd a file URL", async () => {
     onTestFinished(() => vi.unstubAllEnvs());
-    const host = { _: "/bin/node", "a.b": "1", "BASH_FUNC_f%%": "() { :\n}", SHELLOPTS: "braceexpand", UID: "7" };
+    const host = {
+      _: "/bin/node",
+      "a.b": "1",
+      "BASH_FUNC_f%%": "() { :\n}",
+      SHELLOPTS: "braceexpand",
+      UID: "7",
+    };
     for (const [name, value] of Object.entries(host)) vi.stubEnv(name, value);
     const [{ shell }, folder] = [await openSession(), tempFolder()];
     const options = { env: { ...process.env, CI: "yes" }, cwd: pathToFileURL(folder), check: true };
@@ -67,18 +80,21 @@ describe("the frontend over a real Bash", needs("bash"), () => {
       expect((await shell.run(command, options)).text()).toBe(`yes ${folder}`);
   });
 
-  test.each(["no", "t", "shell"])("the password %j is not masked in our own words", async (sudoPassword) => {
-    const messages = async (config) => {
-      const { shell, run } = await openSession(config);
-      const errors = [
-        (await shell.run(new ProcessCommand("QQQ"))).error,
-        (await run(":", { cwd: "/QQQ" })).error,
-        await shell.setEnv("A.B", "").catch((error) => error),
-        (await run("kill -9 $$")).error,
-      ];
-      // Bash's own complaints are output like any other, and are masked.
-      return errors.map((error) => error.message.split("\n")[0].replace(/(QQQ): .*/, "$1"));
-    };
-    expect(await messages({ sudoPassword })).toEqual(await messages({}));
-  });
+  test.each(["no", "t", "shell"])(
+    "the password %j is not masked in our own words",
+    async (sudoPassword) => {
+      const messages = async (config) => {
+        const { shell, run } = await openSession(config);
+        const errors = [
+          (await shell.run(new ProcessCommand("QQQ"))).error,
+          (await run(":", { cwd: "/QQQ" })).error,
+          await shell.setEnv("A.B", "").catch((error) => error),
+          (await run("kill -9 $$")).error,
+        ];
+        // Bash's own complaints are output like any other, and are masked.
+        return errors.map((error) => error.message.split("\n")[0].replace(/(QQQ): .*/, "$1"));
+      };
+      expect(await messages({ sudoPassword })).toEqual(await messages({}));
+    },
+  );
 });

@@ -1,4 +1,5 @@
 import { CaptureError } from "../errors/families.js";
+import { phrase } from "../errors/phrase.js";
 import type { LinesOptions } from "../models/options.js";
 import type { OutputEvent } from "../models/reports.js";
 import { toPlainText } from "../text/plain-text.js";
@@ -65,7 +66,7 @@ export class LineReader implements StreamReader<string> {
     this.#searchedBytes += data.length - from;
     if (this.#searchedBytes <= cursor.limit) return undefined;
     throw new CaptureError(
-      `A line is over ${cursor.limit} bytes long: read events(), or raise capture.subscriberBytes`,
+      phrase`A line is over ${cursor.limit} bytes long: read events(), or raise capture.subscriberBytes`,
     );
   }
 

@@ -1,6 +1,7 @@
 import type { Readable } from "node:stream";
 import type { Clock } from "../contract/runtime.js";
 import { CaptureError } from "../errors/families.js";
+import { phrase, verbatim } from "../errors/phrase.js";
 import type { CommandResult } from "../models/command-result.js";
 import type { EventsOptions, LinesOptions } from "../models/options.js";
 import type { OutputEvent, StreamName, TerminalSize } from "../models/reports.js";
@@ -185,7 +186,11 @@ export class LiveOutput {
     });
     if (log.start.lost) {
       const advice = "call readable() as soon as you have the handle";
-      sink.refuse(new CaptureError(`The start of ${stream} is no longer kept: ${advice}`));
+      sink.refuse(
+        new CaptureError(
+          phrase`The start of ${verbatim(stream)} is no longer kept: ${verbatim(advice)}`,
+        ),
+      );
     } else {
       log.start.limit = Math.min(log.start.limit, REPLAY_BYTES);
       this.#readables.set(sink, stream);
@@ -206,7 +211,15 @@ export class LiveOutput {
     const error = rejection ?? result.error;
     const { end } = result[stream] as StreamResult;
     if (error || end === "eof") sink.end(error);
-    else sink.end(new CaptureError(`${stream} is not whole: its end is "${end}"`, { result }));
+    else
+      sink.end(
+        new CaptureError(
+          phrase`${verbatim(stream)} is not whole: its end is "${verbatim(String(end))}"`,
+          {
+            result,
+          },
+        ),
+      );
   }
 
   /**
@@ -229,7 +242,9 @@ export class LiveOutput {
     const skips = options.from === "now";
     if (!skips && logs.some((log) => unread(log).lost)) {
       const advice = `call ${kind}() sooner, or pass { from: "now" } to skip it`;
-      const error = new CaptureError(`Output that ${kind}() has not given is gone: ${advice}`);
+      const error = new CaptureError(
+        phrase`Output that ${verbatim(kind)}() has not given is gone: ${verbatim(advice)}`,
+      );
       return new Subscription(this, [], error);
     }
     const open = (log: StreamLog): Cursor =>

@@ -1,4 +1,5 @@
 import { CapabilityError } from "../errors/families.js";
+import { phrase, verbatim } from "../errors/phrase.js";
 import type { TerminalSize } from "../models/reports.js";
 import type { Backpressure } from "./backpressure.js";
 
@@ -33,7 +34,7 @@ export async function loadEmulator(): Promise<EmulatorClass> {
     return { ...loaded, ...loaded.default }.Terminal;
   } catch (cause) {
     throw new CapabilityError(
-      `screen() needs an optional package: npm install ${EMULATOR_PACKAGE}`,
+      phrase`screen() needs an optional package: npm install ${verbatim(EMULATOR_PACKAGE)}`,
       { cause },
     );
   }

@@ -1,4 +1,5 @@
 import { CaptureError } from "../errors/families.js";
+import { phrase } from "../errors/phrase.js";
 import type { OutputEvent } from "../models/reports.js";
 import type { Cursor, StreamLog } from "./stream-log.js";
 
@@ -137,7 +138,7 @@ export class Subscription<Item> implements AsyncIterableIterator<Item> {
       const { cursor, upcoming } = reader;
       if (cursor.lost) {
         throw new CaptureError(
-          `A subscriber fell over ${cursor.limit} bytes behind: read faster, raise capture.subscriberBytes, or use readable(), which holds the command back`,
+          phrase`A subscriber fell over ${cursor.limit} bytes behind: read faster, raise capture.subscriberBytes, or use readable(), which holds the command back`,
         );
       }
       if (!upcoming || upcoming.sequence > sequence) continue;

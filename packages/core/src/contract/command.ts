@@ -121,7 +121,7 @@ export interface DriverCommand {
    */
   execute(): Promise<CommandExit>;
   /**
-   * Sends input, one call at a time, and resolves to how many bytes the transport took. That is all
+   * Sends input, one call at a time, and resolves to how many bytes the command's stdin took. That is all
    * of them unless the command ended or closed its input; it settles at the latest on `release`.
    */
   write(data: Uint8Array, secret: boolean): Promise<number>;

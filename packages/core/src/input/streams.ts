@@ -1,4 +1,5 @@
 import { ConfigurationError } from "../errors/families.js";
+import { phrase, verbatim } from "../errors/phrase.js";
 import type { StreamChoice } from "../models/input-plan.js";
 import type { StreamName } from "../models/reports.js";
 
@@ -17,6 +18,6 @@ export function chooseStreams(
   if (choice === undefined || choice === "either") return streams;
   if (streams.includes(choice)) return [choice];
   throw new ConfigurationError(
-    `This command has no ${choice} stream: its output is on ${streams.join(" and ")}`,
+    phrase`This command has no ${verbatim(choice)} stream: its output is on ${verbatim(streams.join(" and "))}`,
   );
 }

@@ -1,4 +1,5 @@
 import { ConfigurationError } from "../errors/families.js";
+import { phrase } from "../errors/phrase.js";
 import { ProcessCommand } from "./commands.js";
 import { checkLiteralText, checkWords, labelValue } from "./template.js";
 
@@ -24,11 +25,12 @@ export function argv(
   const source = strings.join("\0");
   const words = [...source.matchAll(/(?:[^\s"']+|"[^"]*"|'[^']*')+|\S/g)].flatMap(([word]) => {
     if (word === "\0") return pending.next().value as string | string[];
-    if (/^["']$/.test(word)) throw new ConfigurationError(`The template has an unclosed ${word}`);
+    if (/^["']$/.test(word))
+      throw new ConfigurationError(phrase`The template has an unclosed ${word}`);
     return word.replace(/(["'])(.*?)\1/gs, "$2").replaceAll("\0", () => {
       const { value } = pending.next();
       if (typeof value === "string") return value;
-      throw new ConfigurationError("An array must stand alone in argv, outside quotes");
+      throw new ConfigurationError(phrase`An array must stand alone in argv, outside quotes`);
     });
   });
   return new ProcessCommand(words[0] as string, words.slice(1));

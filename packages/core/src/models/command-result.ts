@@ -6,6 +6,7 @@ import {
   CommandFailedError,
   ConfigurationError,
 } from "../errors/families.js";
+import { phrase, verbatim } from "../errors/phrase.js";
 import type { ShellError } from "../errors/shell-error.js";
 import type { Command } from "./commands.js";
 import type { Tags, TextOptions } from "./options.js";
@@ -76,8 +77,12 @@ const NO_SESSION: ResultContext = {
   mask: NO_MASK,
   explain: (result) =>
     result.outcome === "exited"
-      ? new CommandFailedError(`The command failed with code ${result.status.code}`, { result })
-      : new CommandError(`The command ended with outcome ${result.outcome}`, { result }),
+      ? new CommandFailedError(phrase`The command failed with code ${result.status.code}`, {
+          result,
+        })
+      : new CommandError(phrase`The command ended with outcome ${verbatim(result.outcome)}`, {
+          result,
+        }),
 };
 
 /** Accepts the two handlers that `TextDecoder` has. */
@@ -99,8 +104,8 @@ function decodeTail(stream: StreamResult, encoding: string, errors: DecodeErrors
     return new TextDecoder(encoding, { fatal, ignoreBOM: true }).decode(stream.tail);
   } catch (cause) {
     throw cause instanceof RangeError
-      ? new ConfigurationError(`Unknown encoding "${encoding}"`, { cause })
-      : new CaptureError(`The output is not valid ${encoding}`, { cause });
+      ? new ConfigurationError(phrase`Unknown encoding "${encoding}"`, { cause })
+      : new CaptureError(phrase`The output is not valid ${encoding}`, { cause });
   }
 }
 
@@ -240,7 +245,10 @@ export class BaseCommandResult extends Described {
     } catch (thrown) {
       // The parser quotes a piece of the text, which could be a piece of a secret.
       const cause = this.#context.mask(text) === text ? thrown : undefined;
-      throw new CaptureError("The output is not JSON", { cause, result: this as CommandResult });
+      throw new CaptureError(phrase`The output is not JSON`, {
+        cause,
+        result: this as CommandResult,
+      });
     }
   }
 

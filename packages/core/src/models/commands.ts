@@ -1,6 +1,7 @@
 import { DESCRIBE, Described, type Description, shorten } from "../diagnostics/inspect.js";
 import type { Mask } from "../diagnostics/mask.js";
 import { ConfigurationError } from "../errors/families.js";
+import { phrase } from "../errors/phrase.js";
 import { type Check, checkName, checkText, listOf, where } from "./validation.js";
 
 /** What a session can run. */
@@ -90,7 +91,9 @@ export class SessionScript extends ValidatedCommand {
     super();
     this.text = checkText(text, "The script");
     if (Buffer.byteLength(text) > MAX_SCRIPT_BYTES) {
-      throw new ConfigurationError(`The script is over the limit of ${MAX_SCRIPT_BYTES} bytes`);
+      throw new ConfigurationError(
+        phrase`The script is over the limit of ${MAX_SCRIPT_BYTES} bytes`,
+      );
     }
     Object.freeze(this);
   }

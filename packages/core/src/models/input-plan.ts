@@ -1,5 +1,6 @@
 import { DESCRIBE, Described, type Description } from "../diagnostics/inspect.js";
 import { ConfigurationError } from "../errors/families.js";
+import { phrase, verbatim } from "../errors/phrase.js";
 import type { StreamName } from "./reports.js";
 import {
   type Check,
@@ -67,7 +68,9 @@ function checkPattern(value: unknown, name: string): Pattern {
   if (value instanceof RegExp) return new RegExp(value, value.flags.replace(/[gy]/g, ""));
   const literal = checkData(value, name);
   if (literal.length > 0 && Buffer.byteLength(literal) <= MATCH_WINDOW_BYTES) return literal;
-  throw new ConfigurationError(`${name} must be from 1 to ${MATCH_WINDOW_BYTES} bytes long`);
+  throw new ConfigurationError(
+    phrase`${verbatim(name)} must be from 1 to ${MATCH_WINDOW_BYTES} bytes long`,
+  );
 }
 
 /**
@@ -80,7 +83,8 @@ function checkPattern(value: unknown, name: string): Pattern {
  */
 export function checkExpectPattern(value: unknown, name: string): ExpectPattern {
   if (!Array.isArray(value)) return checkPattern(value, name);
-  if (value.length === 0) throw new ConfigurationError(`${name} must list at least one pattern`);
+  if (value.length === 0)
+    throw new ConfigurationError(phrase`${verbatim(name)} must list at least one pattern`);
   return listOf(checkPattern)(value, name);
 }
 
@@ -128,7 +132,9 @@ export class InputPlan extends Described {
     const closing = this.steps.findIndex((step) => "closeStdin" in step);
     const sending = this.steps.findLastIndex((step) => "send" in step || "sendline" in step);
     if (closing >= 0 && sending > closing) {
-      throw new ConfigurationError(`steps[${sending}] sends after steps[${closing}] closed stdin`);
+      throw new ConfigurationError(
+        phrase`steps[${sending}] sends after steps[${closing}] closed stdin`,
+      );
     }
     Object.freeze(this);
   }

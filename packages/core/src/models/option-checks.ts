@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Writable } from "node:stream";
 import { ConfigurationError } from "../errors/families.js";
+import { phrase, verbatim } from "../errors/phrase.js";
 import { checkEnvironment } from "./environment.js";
 import { checkStreamChoice, InputPlan } from "./input-plan.js";
 import type {
@@ -79,7 +80,7 @@ const checkCaptureFields: Check<Optional<Capture>> = fieldsOf<Optional<Capture>>
 export function checkCapture(value: unknown, name: string): Optional<Capture> {
   const capture = checkCaptureFields(value, name);
   if (capture.discard && capture.directory) {
-    throw new ConfigurationError(`${name} cannot have both discard and directory`);
+    throw new ConfigurationError(phrase`${verbatim(name)} cannot have both discard and directory`);
   }
   return capture;
 }
@@ -154,11 +155,11 @@ const checkCommandFields: Check<CommandOptions> = fieldsOf<CommandOptions>({
 export function checkCommandOptions(value: unknown, name: string): CommandOptions {
   const options = checkCommandFields(value, name);
   if (options.stdin && options.input !== undefined) {
-    throw new ConfigurationError(`${name} cannot have both stdin and input`);
+    throw new ConfigurationError(phrase`${verbatim(name)} cannot have both stdin and input`);
   }
   if (options.terminal === "inherit" && (options.stdin || options.input !== undefined)) {
     throw new ConfigurationError(
-      `${name} cannot have stdin or input with terminal: "inherit", whose input is the keyboard`,
+      phrase`${verbatim(name)} cannot have stdin or input with terminal: "inherit", whose input is the keyboard`,
     );
   }
   return options;

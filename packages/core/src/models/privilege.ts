@@ -1,4 +1,5 @@
 import { ConfigurationError } from "../errors/families.js";
+import { phrase, verbatim } from "../errors/phrase.js";
 import {
   type Check,
   checkBoolean,
@@ -63,7 +64,7 @@ export function checkPrivilege(value: unknown, name: string): PrivilegeRequest {
   const request = checkFields(value, name);
   if (request.requirement === "inherited" && (request.targetIdentity || request.strictCleanup)) {
     throw new ConfigurationError(
-      `${name}: targetIdentity and strictCleanup need requirement "elevated"`,
+      phrase`${verbatim(name)}: targetIdentity and strictCleanup need requirement "elevated"`,
     );
   }
   return request;
@@ -80,14 +81,16 @@ export function checkPrivilege(value: unknown, name: string): PrivilegeRequest {
 export function checkPassword(value: unknown, name: string): Uint8Array {
   const encodable = typeof value === "string" && value.isWellFormed();
   if (!encodable && !(value instanceof Uint8Array)) {
-    throw new ConfigurationError(`${name} must be bytes, or a string that UTF-8 can encode`);
+    throw new ConfigurationError(
+      phrase`${verbatim(name)} must be bytes, or a string that UTF-8 can encode`,
+    );
   }
   const bytes =
     typeof value === "string"
       ? new TextEncoder().encode(value)
       : new Uint8Array(value as Uint8Array);
   if (/[\r\n\0]/.test(new TextDecoder().decode(bytes))) {
-    throw new ConfigurationError(`${name} must not contain CR, LF or NUL`);
+    throw new ConfigurationError(phrase`${verbatim(name)} must not contain CR, LF or NUL`);
   }
   return bytes;
 }

@@ -1,4 +1,4 @@
-/** A transport stream. */
+/** One of the output streams that a command can have. */
 export type StreamName = "stdout" | "stderr" | "terminal";
 
 /** A POSIX signal, such as `SIGINT`. */

@@ -1,4 +1,5 @@
 import { ConfigurationError } from "../errors/families.js";
+import { phrase, verbatim } from "../errors/phrase.js";
 import { type Command, isCommand, ORIGIN, ORIGINS, SessionScript } from "./commands.js";
 import { checkLiteralText, labelValue, type Template } from "./template.js";
 import type { Check } from "./validation.js";
@@ -119,7 +120,7 @@ class TemplateBuilder<Value> implements ScriptOrigin<Value | string> {
   #addItems(items: readonly unknown[], label: string, quoted: boolean): void {
     if (quoted || items.some(Array.isArray)) {
       throw new ConfigurationError(
-        `${label} is an array with a fragment, so it must stand outside quotes and hold no array`,
+        phrase`${verbatim(label)} is an array with a fragment, so it must stand outside quotes and hold no array`,
       );
     }
     for (const [index, item] of items.entries()) {
@@ -154,13 +155,13 @@ class TemplateBuilder<Value> implements ScriptOrigin<Value | string> {
     const origin = originOf(script) as ScriptOrigin<Value> | undefined;
     if (origin && origin.language !== this.language) {
       throw new ConfigurationError(
-        `${label} is a ${origin.language} script, which ${this.language} cannot run: its .text is an ordinary value`,
+        phrase`${verbatim(label)} is a ${verbatim(origin.language)} script, which ${verbatim(this.language)} cannot run: its .text is an ordinary value`,
       );
     }
     this.depth = Math.max(this.depth, (origin?.depth ?? 0) + 1);
     if (this.depth > MAX_FRAGMENT_DEPTH) {
       throw new ConfigurationError(
-        `${label} nests fragments past the limit of ${MAX_FRAGMENT_DEPTH} levels: pass them as one array`,
+        phrase`${verbatim(label)} nests fragments past the limit of ${MAX_FRAGMENT_DEPTH} levels: pass them as one array`,
       );
     }
     const inner = `A value in ${label.toLowerCase()}`;

@@ -3,6 +3,7 @@ import type { Backend } from "../contract/backend.js";
 import { DESCRIBE, Described, type Description, maskFields } from "../diagnostics/inspect.js";
 import { createMask } from "../diagnostics/mask.js";
 import { ConfigurationError } from "../errors/families.js";
+import { phrase, verbatim } from "../errors/phrase.js";
 import { type Checkpoint, checkCheckpoint } from "./checkpoint.js";
 import { type Command, checkCommand } from "./commands.js";
 import { checkEnvironment, type Environment } from "./environment.js";
@@ -62,7 +63,7 @@ const checkFields: Check<SessionConfigInit> = fieldsOf<SessionConfigInit>({
   shutdownTimeout: checkDuration,
   secrets: listOf((value, name) => {
     if (typeof value === "string") return value;
-    throw new ConfigurationError(`${name} must be a string`);
+    throw new ConfigurationError(phrase`${verbatim(name)} must be a string`);
   }),
   sudoPassword: (value) => value as string,
   _sessionCls: where("a session class", (value) => typeof value === "function"),
@@ -124,7 +125,7 @@ export class SessionConfig extends Described {
     this._sessionCls = fields._sessionCls;
     if (Symbol.asyncIterator in Object(this.defaults.input)) {
       throw new ConfigurationError(
-        "config.defaults.input cannot be a stream, which only one command could read",
+        phrase`config.defaults.input cannot be a stream, which only one command could read`,
       );
     }
     // An own accessor survives `{ ...config }`, and no formatter reads it.

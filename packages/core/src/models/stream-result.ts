@@ -2,6 +2,7 @@ import { StringDecoder } from "node:string_decoder";
 import { DESCRIBE, Described, type Description } from "../diagnostics/inspect.js";
 import { type Mask, NO_MASK } from "../diagnostics/mask.js";
 import { CaptureError } from "../errors/families.js";
+import { phrase, verbatim } from "../errors/phrase.js";
 import { toPlainText, UNFINISHED_ESCAPE } from "../text/plain-text.js";
 import type { TextOptions } from "./options.js";
 import type { StreamEnd } from "./reports.js";
@@ -89,13 +90,13 @@ export class StreamResult extends Described implements StreamFacts {
   text(options?: TextOptions): string {
     if (this.end === "truncated" || this.end === "failed") {
       throw new CaptureError(
-        `Output was lost before it could be captured (the stream's end is "${this.end}")`,
+        phrase`Output was lost before it could be captured (the stream's end is "${verbatim(this.end)}")`,
       );
     }
     if (this.omitted === 0) return this.excerpt(options);
     const advice = `raise capture.tailBytes to at least ${this.received}${this.path ? `, or read ${this.path}` : ""}`;
     throw new CaptureError(
-      `${this.omitted} of ${this.received} bytes of output were not kept in memory: ${advice}`,
+      phrase`${this.omitted} of ${this.received} bytes of output were not kept in memory: ${verbatim(advice)}`,
     );
   }
 

@@ -1,4 +1,4 @@
-import { Roster } from "@shell-next/core/driver";
+import { Roster } from "@shell-next/core/internal";
 import { expect, test } from "vitest";
 
 test("keeps its items in order, and a list already read does not change", () => {

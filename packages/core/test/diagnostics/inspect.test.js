@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import { ProcessCommand, SessionScript } from "@shell-next/core";
-import { boundedInspect } from "@shell-next/core/driver";
+import { boundedInspect } from "@shell-next/core/internal";
 import { expect, test } from "vitest";
 import { job, openPuppet, resultOf } from "../support/puppet.js";
 

@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { createMask } from "@shell-next/core/driver";
+import { createMask } from "@shell-next/core/internal";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { AhoCorasick } from "../../src/diagnostics/aho-corasick.js";

@@ -1,4 +1,4 @@
-import { createMask } from "@shell-next/core/driver";
+import { createMask } from "@shell-next/core/internal";
 import fc from "fast-check";
 import { expect } from "vitest";
 

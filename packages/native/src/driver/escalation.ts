@@ -1,4 +1,5 @@
-import { type Containment, toError } from "@shell-next/core/driver";
+import type { Containment } from "@shell-next/core/driver";
+import { toError } from "@shell-next/core/internal";
 import type { ProcessScope } from "@shell-next/core/platform";
 import { pause } from "../posix/processes/pause.js";
 

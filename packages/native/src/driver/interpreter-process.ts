@@ -1,5 +1,5 @@
 import { SessionBrokenError } from "@shell-next/core";
-import { Roster } from "@shell-next/core/driver";
+import { phrase, Roster } from "@shell-next/core/internal";
 import type { Enclosure } from "@shell-next/core/platform";
 import type { InterimReply, Interpreter, ScriptFile } from "../dialect/interpreter.js";
 import type { Wire } from "../dialect/wire.js";
@@ -161,7 +161,7 @@ export class InterpreterProcess<Host extends Enclosure = Enclosure> implements I
    */
   #lose(exit: number | Error): void {
     const fault = this.#fault ?? (exit instanceof Error ? exit : undefined);
-    const cause = fault ?? new SessionBrokenError(`the shell ended with code ${exit}`);
+    const cause = fault ?? new SessionBrokenError(phrase`the shell ended with code ${exit}`);
     this.loss = { cause, code: fault ? null : (exit as number) };
     this.onLoss?.(this.loss);
     for (const pending of this.#pending.takeAll()) pending.reject(cause);

@@ -1,5 +1,6 @@
 import { SessionBrokenError, SessionStartupError, ShellError } from "@shell-next/core";
-import { type Driver, type DriverContext, toError } from "@shell-next/core/driver";
+import type { Driver, DriverContext } from "@shell-next/core/driver";
+import { phrase, toError } from "@shell-next/core/internal";
 import type { Enclosure } from "@shell-next/core/platform";
 import type { Dialect } from "../dialect/dialect.js";
 import type { Launcher } from "../machine/machine.js";
@@ -26,12 +27,12 @@ async function locate(
   env: Readonly<Record<string, string>>,
 ): Promise<string> {
   if (cwd !== undefined && !(await launcher.isFolder(cwd))) {
-    throw new SessionStartupError(`cwd ${JSON.stringify(cwd)} is not a folder`);
+    throw new SessionStartupError(phrase`cwd ${JSON.stringify(cwd)} is not a folder`);
   }
   const file = await launcher.findExecutable(executable, env);
   if (file) return file;
   throw new SessionStartupError(
-    `${JSON.stringify(executable)} was not found, or may not be run; install it or set \`executable\``,
+    phrase`${JSON.stringify(executable)} was not found, or may not be run; install it or set \`executable\``,
   );
 }
 
@@ -69,8 +70,8 @@ export async function openNativeDriver<Host extends Enclosure>(
     if (interpreter) await tearDown(interpreter, 0);
     else await enclosure?.terminate().then(() => enclosure?.dispose());
     if (cause instanceof ShellError && !(cause instanceof SessionBrokenError)) throw cause;
-    const reason = `${toError(cause).message}\n${interpreter?.lastWords ?? ""}`.trim();
-    throw new SessionStartupError(reason, { cause });
+    const lastWords = `\n${interpreter?.lastWords ?? ""}`.trimEnd();
+    throw new SessionStartupError(phrase`${cause}${lastWords}`, { cause });
   } finally {
     signal.removeEventListener("abort", abort);
   }

@@ -1,5 +1,6 @@
 import { closeSync, ftruncateSync, openSync, writeSync } from "node:fs";
 import { CommandStartupError } from "@shell-next/core";
+import { phrase } from "@shell-next/core/internal";
 import type { CommandFile } from "../machine/channels.js";
 
 /** A command file on the host's own disk, which is written before `write` returns. */
@@ -36,7 +37,7 @@ export class LocalCommandFile implements CommandFile {
       if (isShorter) ftruncateSync(this.#descriptor, data.length);
       this.#size = data.length;
     } catch (cause) {
-      throw new CommandStartupError(`its file could not be written (${cause})`, { cause });
+      throw new CommandStartupError(phrase`its file could not be written (${cause})`, { cause });
     }
   }
 

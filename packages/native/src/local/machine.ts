@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { SessionBrokenError } from "@shell-next/core";
-import { toError } from "@shell-next/core/driver";
+import { phrase, toError } from "@shell-next/core/internal";
 import { randomDigits } from "../driver/random.js";
 import type { Machine, MachineConnection } from "../machine/machine.js";
 import type { MachineProcess, Signal } from "../machine/processes.js";
@@ -70,7 +70,7 @@ async function furnish(folder: string, watcher: Watcher): Promise<MachineConnect
     existsSync(folder) && [...wires].every((wire) => wire.isIntact())
       ? undefined
       : new SessionBrokenError(
-          `its private folder ${folder} was removed or emptied, as by a cleaner of temporary files`,
+          phrase`its private folder ${folder} was removed or emptied, as by a cleaner of temporary files`,
         );
   const makeFifos = async (count: number): Promise<string[]> => {
     const damage = findDamage();

@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import { phrase, plainError } from "@shell-next/core/internal";
 import { CLEANUP_SCRIPT, WATCHER_NAME } from "../posix/cleanup.js";
 import { type Child, startChild } from "./child.js";
 import source from "./watcher.sh?raw";
@@ -74,7 +75,7 @@ export class Watcher {
       return `fifo ${names.join(" ")}`;
     });
     if (isDone) return names;
-    throw new Error(`the session's pipes could not be made: ${message.trim()}`);
+    throw plainError(phrase`the session's pipes could not be made: ${message.trim()}`);
   }
 
   /**
@@ -139,7 +140,7 @@ export class Watcher {
    * @throws The system's error if it cannot be started, or an error once it has been dismissed.
    */
   async #current(): Promise<Run> {
-    if (this.#isDismissed) throw new Error("the session is closed");
+    if (this.#isDismissed) throw plainError(phrase`the session is closed`);
     if (this.#run) return this.#run;
     this.#starting ??= this.#launch().finally(() => {
       this.#starting = undefined;
@@ -207,6 +208,6 @@ export class Watcher {
       child.letGo();
       if (answer) return answer;
     }
-    throw new Error("the session's watcher process keeps ending");
+    throw plainError(phrase`the session's watcher process keeps ending`);
   }
 }

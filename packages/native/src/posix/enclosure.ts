@@ -1,5 +1,6 @@
 import { type SessionCapabilities, SessionStartupError } from "@shell-next/core";
 import type { Awaitable } from "@shell-next/core/driver";
+import { phrase } from "@shell-next/core/internal";
 import type { Enclosure, InputChannel, LaunchOptions, OutputSink } from "@shell-next/core/platform";
 import { randomDigits } from "../driver/random.js";
 import type { FlushableOutput } from "../machine/channels.js";
@@ -107,7 +108,7 @@ export class PosixEnclosure implements Enclosure {
   checkInterpreter(pid: number, reportedPid: number): void {
     if (pid === reportedPid) return;
     throw new SessionStartupError(
-      `\`executable\` started process ${pid}, but the shell says that it is ${reportedPid}, so its commands could not be stopped; a wrapper must \`exec\` the shell, in the same PID namespace`,
+      phrase`\`executable\` started process ${pid}, but the shell says that it is ${reportedPid}, so its commands could not be stopped; a wrapper must \`exec\` the shell, in the same PID namespace`,
     );
   }
 

@@ -6,6 +6,7 @@ import {
   InteractionError,
   WaitTimeoutError,
 } from "../../errors/families.js";
+import { phrase, verbatim } from "../../errors/phrase.js";
 import type { Matcher } from "../../input/matcher.js";
 import { chooseStreams } from "../../input/streams.js";
 import type { CommandResult } from "../../models/command-result.js";
@@ -75,9 +76,10 @@ export class Handle extends OutputHandle implements CommandHandle {
       miss = await waitIn(this.#waiters, clock, waitTimeout, signal, undefined);
     if (miss === "timeout")
       throw new WaitTimeoutError(
-        `Command ${this.commandId} is still running after a wait of ${waitTimeout} ms`,
+        phrase`Command ${verbatim(this.commandId)} is still running after a wait of ${waitTimeout} ms`,
       );
-    if (miss === "aborted") throw new AbortError("The wait was aborted", { cause: signal?.reason });
+    if (miss === "aborted")
+      throw new AbortError(phrase`The wait was aborted`, { cause: signal?.reason });
     return this.#execution.deliver();
   }
 
@@ -154,7 +156,9 @@ export class Handle extends OutputHandle implements CommandHandle {
     const { input } = this.#execution.io;
     if (input?.mode === "manual") await input.close();
     else if (input && !input.writer.halted && !input.writer.closed) {
-      throw new InputError(`Stdin belongs to the command's input ${input.mode}, which closes it`);
+      throw new InputError(
+        phrase`Stdin belongs to the command's input ${verbatim(input.mode)}, which closes it`,
+      );
     }
   }
 
@@ -179,7 +183,9 @@ export class Handle extends OutputHandle implements CommandHandle {
     const outcome = await matcher.expect(wanted, streams, limits);
     if (typeof outcome === "object") return outcome;
     if (outcome === "aborted")
-      throw new AbortError("The wait for output was aborted", { cause: limits.signal?.reason });
+      throw new AbortError(phrase`The wait for output was aborted`, {
+        cause: limits.signal?.reason,
+      });
     if (outcome === "timeout")
       throw new InteractionError(matcher.describe(wanted, streams, limits.timeout, mask));
     await this.#execution.finished.opened;
@@ -199,7 +205,7 @@ export class Handle extends OutputHandle implements CommandHandle {
   resize(size: TerminalSize): void {
     const { io } = this.#execution;
     if (!io.request.terminal)
-      throw new ConfigurationError("resize needs a command that was given option terminal");
+      throw new ConfigurationError(phrase`resize needs a command that was given option terminal`);
     io.resize(checkTerminalSize(size, "size"));
     this.#record("resize");
   }
@@ -250,13 +256,15 @@ export class Handle extends OutputHandle implements CommandHandle {
     const { input } = this.#execution.io;
     const [bytes, { secret }] = [checkData(data, "Input"), checkSendOptions(options, "options")];
     if (input?.mode !== "manual")
-      throw new InputError('Sending needs a command that was given stdin: "manual"');
+      throw new InputError(phrase`Sending needs a command that was given stdin: "manual"`);
     if (!input.writer.closed && !input.writer.halted) return input.send(bytes, ending, secret);
     if (this.#execution.state === "finalizing") await this.#execution.finished.opened;
     const why = input.writer.closed ? "stdin was closed" : "the command no longer reads it";
     throw (
       this.#execution.rejection ??
-      new InputError(`Input was not sent: ${why}`, { result: this.#execution.result })
+      new InputError(phrase`Input was not sent: ${verbatim(why)}`, {
+        result: this.#execution.result,
+      })
     );
   }
 

@@ -2,6 +2,7 @@ import type { Readable } from "node:stream";
 import type { LiveOutput } from "../../capture/live-output.js";
 import { Described } from "../../diagnostics/inspect.js";
 import { ConfigurationError } from "../../errors/families.js";
+import { phrase } from "../../errors/phrase.js";
 import { chooseStreams } from "../../input/streams.js";
 import type { CommandResult } from "../../models/command-result.js";
 import type {
@@ -110,7 +111,7 @@ export abstract class OutputHandle extends Described {
     const { clock, capture } = this.#execution.io;
     const { screen } = this.#live;
     if (!screen)
-      throw new ConfigurationError("screen needs a command that was given option terminal");
+      throw new ConfigurationError(phrase`screen needs a command that was given option terminal`);
     return screen.show(clock, capture.backpressure);
   }
 }

@@ -1,6 +1,7 @@
 import { closeSync, openSync, unlink } from "node:fs";
 import { setImmediate, setTimeout } from "node:timers";
-import { type Awaitable, Roster } from "@shell-next/core/driver";
+import type { Awaitable } from "@shell-next/core/driver";
+import { plainError, Roster, verbatim } from "@shell-next/core/internal";
 import type { OutputSink } from "@shell-next/core/platform";
 import type { FlushableOutput } from "../../machine/channels.js";
 import { isIntact, READ_END, WRITE_END } from "./descriptor.js";
@@ -126,7 +127,7 @@ export class FifoPool implements ReaderOwner {
   close(): void {
     this.#closed = true;
     this.#idle.length = 0;
-    for (const reader of this.#readers) reader.close(new Error(CLOSED));
+    for (const reader of this.#readers) reader.close(plainError(verbatim(CLOSED)));
     for (const writer of this.#writers) writer.release();
   }
 
@@ -175,7 +176,7 @@ export class FifoPool implements ReaderOwner {
     const descriptor = await this.#ends.open(path, flags);
     if (!this.#closed) return descriptor;
     this.#ends.writing(descriptor).close();
-    throw new Error(CLOSED);
+    throw plainError(verbatim(CLOSED));
   }
 
   /**

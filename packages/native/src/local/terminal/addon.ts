@@ -1,4 +1,5 @@
 import { CapabilityError } from "@shell-next/core";
+import { phrase } from "@shell-next/core/internal";
 
 /** The two calls of node-pty's addon that are needed. */
 export interface PtyAddon {
@@ -23,7 +24,7 @@ export async function loadAddon(): Promise<PtyAddon> {
     return (await import(LOADER)).requireBinary("pty.node");
   } catch (cause) {
     throw new CapabilityError(
-      "option terminal needs an optional package: npm install @lydell/node-pty@1.1",
+      phrase`option terminal needs an optional package: npm install @lydell/node-pty@1.1`,
       { cause },
     );
   }

@@ -4,6 +4,7 @@ import { closeSync, constants, openSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import type { Readable, Writable } from "node:stream";
 import type { TerminalSize } from "@shell-next/core";
+import { phrase, plainError } from "@shell-next/core/internal";
 import type { Terminal } from "../../machine/channels.js";
 import { loadAddon } from "./addon.js";
 
@@ -26,7 +27,7 @@ interface Relay {
 function startRelay(stdio: StdioOptions): Relay {
   const relay = spawn("cat", { stdio, cwd: "/", detached: true });
   const ended = once(relay, "close").then(
-    ([, signal]) => (signal ? new Error(`The relay got ${signal}`) : undefined),
+    ([, signal]) => (signal ? plainError(phrase`The relay got ${signal}`) : undefined),
     (error: Error) => error,
   );
   return { process: relay, ended };

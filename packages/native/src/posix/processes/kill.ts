@@ -1,4 +1,5 @@
-import { type Containment, toError } from "@shell-next/core/driver";
+import type { Containment } from "@shell-next/core/driver";
+import { phrase, plainError, toError } from "@shell-next/core/internal";
 import type { ProcessRow, Signal } from "../../machine/processes.js";
 import { WATCHER_NAME } from "../cleanup.js";
 import { Freezer } from "./freezer.js";
@@ -87,7 +88,9 @@ export async function killAll(
       rows = await list();
     }
     if (rows.length === 0) return { contained: true, forced };
-    throw new Error(`Processes could not be ended: ${rows.map(({ pid }) => pid).join(", ")}`);
+    throw plainError(
+      phrase`Processes could not be ended: ${rows.map(({ pid }) => pid).join(", ")}`,
+    );
   } catch (error) {
     return { contained: false, forced, errors: [toError(error)] };
   }
