@@ -106,7 +106,7 @@ greet() {
   fields=(${stat##*) })
   agent_session=${fields[3]} agent_started=${fields[19]}
   take_environment
-  for program in base64 cat dd env grep mkdir mkfifo readlink rm setsid sleep; do
+  for program in base64 cat dd env grep ln mkdir mkfifo readlink rm setsid sleep; do
     hash "$program" || give_up "it lacks the program $program"
   done
   folder=${TMPDIR:-/tmp}

@@ -138,6 +138,18 @@ describe("a job's scope", needs("linux", "bash"), () => {
     expect(await next()).toBe("9");
   });
 
+  test("still spares its supervisor once its interpreter has gone", async () => {
+    const { enclosure, shell, ask, next } = await openShell();
+    const scope = enclosure.watchJob(
+      await ask("{ sh -c 'echo $PPID; exec sleep 60'; echo $?; } &"),
+    );
+    shell.kill("SIGKILL");
+    await vi.waitFor(() => expect(shell.signalCode).toBe("SIGKILL"), 30_000);
+    enclosure.retire(shell.pid);
+    await scope.signal("SIGTERM");
+    expect(await next()).toBe("143");
+  });
+
   test("does not let its supervisor exit while a member is frozen, which would hang that up", async () => {
     const { enclosure, ask } = await openShell();
     const gate = join(enclosure.folder, "gate");
