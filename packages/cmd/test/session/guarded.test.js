@@ -85,6 +85,22 @@ describe("a guarded command", needs("windows"), () => {
   });
 });
 
+test(
+  "stopping a detached command that has exited ends what it left",
+  needs("windows"),
+  async () => {
+    const shell = await openShell();
+    const program = node(`process.stdin.resume().on("end", () => { ${LEAVE_SERVER} })`);
+    const handle = shell.submit(program, { guarded, stdin: "manual", timeouts: { drain: 0 } });
+    await handle.detach();
+    await handle.closeStdin();
+    const pid = Number((await handle.wait()).text());
+    expect(isRunning(pid)).toBe(true);
+    await handle.stop();
+    expect(isRunning(pid)).toBe(false);
+  },
+);
+
 describe("a checkpoint", () => {
   test("carries any value to a new session and to a fork", needs("windows"), async () => {
     const cwd = makeFolder({}, "é 中");

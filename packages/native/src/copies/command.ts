@@ -18,6 +18,7 @@ export class PlacedCommand implements DriverCommand {
   #placing: Promise<Placement> | undefined;
   #placement!: Placement;
   #inner!: DriverCommand;
+  #isDetached = false;
 
   /**
    * Starts nothing until `prepare`.
@@ -58,8 +59,12 @@ export class PlacedCommand implements DriverCommand {
   async execute(): Promise<CommandExit> {
     const running = this.#inner.execute();
     if (this.#request.background && this.#placement.isCopy) this.#observer.detached();
-    const exit = await running;
-    return this.#placement.settle?.(exit, this.#inner) ?? exit;
+    const reported = await running;
+    const exit = (await this.#placement.settle?.(reported, this.#inner)) ?? reported;
+    // What any other command leaves running is the session's.
+    return this.#request.background || this.#isDetached
+      ? exit
+      : { ...exit, stopLeftovers: undefined };
   }
 
   /**
@@ -68,6 +73,7 @@ export class PlacedCommand implements DriverCommand {
    * @returns A promise that resolves once the session can run another command.
    */
   async detach(): Promise<void> {
+    this.#isDetached = true;
     await this.#placement.detach?.();
   }
 

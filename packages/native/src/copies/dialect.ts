@@ -1,7 +1,7 @@
 import type { Awaitable, Containment } from "@shell-next/core/driver";
 import type { Enclosure } from "@shell-next/core/platform";
 import type { Conversation, Dialect, Launch } from "../dialect/dialect.js";
-import type { Interpreter } from "../dialect/interpreter.js";
+import type { InterpreterProcess } from "../driver/interpreter-process.js";
 
 /** What every shell's state holds. It is plain JSON, and a language may add to it. */
 export interface ShellState {
@@ -19,7 +19,7 @@ export interface CopyConversation<State extends ShellState = ShellState> extends
 
 /** How to start a shell that can be copied. */
 export interface CopyLaunch<Host extends Enclosure, State extends ShellState> extends Launch<Host> {
-  connect(interpreter: Interpreter<Host>): Promise<CopyConversation<State>>;
+  connect(interpreter: InterpreterProcess<Host>): Promise<CopyConversation<State>>;
 }
 
 /** A language whose shell cannot fork, as `openCopyingDriver` needs it. */

@@ -2,8 +2,8 @@ import { resolve } from "node:path";
 import type { Driver, DriverContext } from "@shell-next/core/driver";
 import type { Enclosure } from "@shell-next/core/platform";
 import type { Dialect } from "../dialect/dialect.js";
-import type { InterpreterProcess } from "../driver/interpreter-process.js";
 import { openNativeDriver } from "../driver/open.js";
+import { withLimitations } from "../posix/limited-driver.js";
 import { PlacedCommand } from "./command.js";
 import type { CopyDialect, ShellState } from "./dialect.js";
 import { choosePlace, inSession } from "./placements.js";
@@ -29,7 +29,7 @@ async function openShells(dialect: CopyDialect, context: DriverContext): Promise
       ...own,
       async connect(interpreter) {
         const conversation = await own.connect(interpreter);
-        first = { interpreter: interpreter as InterpreterProcess, conversation };
+        first = { interpreter, conversation };
         return conversation;
       },
     };
@@ -54,9 +54,9 @@ export async function openCopyingDriver<Host extends Enclosure, State extends Sh
   context: DriverContext,
 ): Promise<Driver> {
   const shells = await openShells(dialect as unknown as CopyDialect, context);
-  const owner = (shells.current as Shell).driver;
+  const { driver: owner, interpreter } = shells.current as Shell;
   const current = async (): Promise<Driver> => (await shells.current).driver;
-  return {
+  const driver: Driver = {
     createCommand(request, observer) {
       const place = choosePlace(shells, request);
       const shell = shells.current;
@@ -77,4 +77,5 @@ export async function openCopyingDriver<Host extends Enclosure, State extends Sh
       return owner.close(Math.max(deadline - performance.now(), 0));
     },
   };
+  return withLimitations(driver, interpreter.enclosure);
 }

@@ -52,7 +52,7 @@ async function endShell(shell: Shell): Promise<Containment> {
 async function settleApart(shells: Shells, shell: Shell, exit: CommandExit): Promise<CommandExit> {
   if (!exit.sessionLost) {
     await shell.interpreter.child.kill();
-    return { ...exit, stateKept: false };
+    return { stopLeftovers: () => endShell(shell), ...exit, stateKept: false };
   }
   const containment = await endShell(shell);
   return {
@@ -177,5 +177,5 @@ export function choosePlace(shells: Shells, request: CommandRequest): Place {
   if (request.background) return !isScript && shells.dialect.runsJobs ? asJob : inCopy;
   // A terminal would stay with the process that took it, so the session's own never takes one.
   if (isScript && (request.isolated || request.terminal)) return inCopy;
-  return request.guarded || request.isolated ? guarded : inSession;
+  return request.guarded ? guarded : inSession;
 }

@@ -75,6 +75,7 @@ export function createDriver(
     const commands = host.running.items;
     if (!closing && commands.every((command) => command.isDetached)) context.lost(loss.cause);
     for (const command of commands) command.lose(loss);
+    host.running.close();
   };
   return {
     createCommand(request, observer) {

@@ -10,6 +10,7 @@ import { phrase } from "@shell-next/core/internal";
 import type { ProcessScope } from "@shell-next/core/platform";
 import {
   type DialectCommand,
+  endLeftovers,
   escalate,
   type Interpreter,
   PipeTransport,
@@ -99,9 +100,11 @@ export class PowerShellCommand implements DialectCommand {
       (id) => (this.#id = id),
       (pid) => this.#started(watch, pid),
     ).finally(() => (this.#over = true));
-    return this.#stopping
-      ? { ...readExit(reply), containment: await this.#stopping }
-      : readExit(reply);
+    const exit = readExit(reply);
+    if (this.#stopping) return { ...exit, containment: await this.#stopping };
+    const { background, isolated, guarded } = this.#request;
+    if (!background && !isolated && !guarded) return exit;
+    return { ...exit, stopLeftovers: (graceMs) => this.#stopLeftovers(graceMs) };
   }
 
   /**
@@ -163,6 +166,22 @@ export class PowerShellCommand implements DialectCommand {
     if (!this.#request.background) return;
     this.job = watch.setApart(pid);
     this.#observer.detached();
+  }
+
+  /**
+   * Ends the processes that outlived the command.
+   *
+   * @param graceMs - How long they have.
+   * @returns Whether a check found them gone.
+   */
+  #stopLeftovers(graceMs: number): Promise<Containment> {
+    const scope = this.job ?? this.#processes.scope;
+    const signal = async (name: "SIGINT" | "SIGTERM"): Promise<void> =>
+      void (await this.#system.interrupt(scope, name));
+    return endLeftovers(
+      { signal, isEmpty: () => scope.isEmpty(), kill: scope.kill.bind(scope) },
+      graceMs,
+    );
   }
 
   /**

@@ -1,7 +1,7 @@
 import type { ProcessCommand } from "@shell-next/core";
 import type { Awaitable, CommandRequest, Containment } from "@shell-next/core/driver";
 import type { Enclosure, ProcessScope } from "@shell-next/core/platform";
-import type { Dialect, Interpreter } from "@shell-next/native";
+import type { Dialect, Interpreter, InterpreterProcess } from "@shell-next/native";
 
 /** The processes of one command. */
 export interface CommandProcesses {
@@ -28,8 +28,8 @@ export interface System {
   repairFolder(enclosure: Enclosure): Awaitable<unknown>;
   /** Throws a `ConfigurationError` for a program that could never be started. */
   checkProgram(command: ProcessCommand): void;
-  /** Makes sure that the enclosure holds a host, given the process id that it reports. */
-  enclose(interpreter: Interpreter, pid: number): Promise<void>;
+  /** Makes sure that the enclosure holds a host, given its own id, which differs behind a launcher. */
+  enclose(interpreter: InterpreterProcess, pid: number): Promise<void>;
   /** Gives a program's file and arguments as the host takes them. Rejects with a `CommandStartupError`. */
   planProgram(
     interpreter: Interpreter,

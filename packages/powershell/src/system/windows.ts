@@ -1,5 +1,10 @@
 import { CommandStartupError } from "@shell-next/core";
-import { checkCommandLine, type Interpreter, planWindowsLaunch } from "@shell-next/native";
+import {
+  checkCommandLine,
+  type Interpreter,
+  type InterpreterProcess,
+  planWindowsLaunch,
+} from "@shell-next/native";
 import type { WindowsEnclosure } from "@shell-next/windows-job";
 import { ask, decodeVariables, encodeChanges, query } from "../session/protocol.js";
 import type { System } from "./system.js";
@@ -13,7 +18,7 @@ export const WINDOWS: System = {
   sessionVariables: ({ folder }) => ({ sn_folder: folder }),
   repairFolder: (enclosure: WindowsEnclosure) => enclosure.repairFolder(),
   checkProgram: ({ executable, args }) => checkCommandLine(executable, args),
-  async enclose(interpreter: Interpreter<WindowsEnclosure>, pid) {
+  async enclose(interpreter: InterpreterProcess<WindowsEnclosure>, pid) {
     const { enclosure } = interpreter;
     if (pid !== interpreter.pid) enclosure.adoptBehind(interpreter.pid, pid);
     // The children of PowerShell from the Microsoft Store start outside its job. A trial shows that.

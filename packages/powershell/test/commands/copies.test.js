@@ -4,6 +4,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { SessionScript } from "@shell-next/core";
 import { describe, expect, test } from "vitest";
 import { needs } from "../../../../scripts/test/tools.js";
+import { LEAVE_SERVER } from "../../../cmd/test/support/session.js";
 import { isRunning } from "../support/processes.js";
 import {
   callNode,
@@ -148,6 +149,16 @@ describe("a background job", needs("pwsh"), () => {
     expect([(await job.wait()).success, isRunning(pid)]).toEqual([false, false]);
     const next = await session.shell.background(node("console.log('ok')"));
     expect((await next.wait()).text()).toBe("ok");
+  });
+
+  test.for([
+    ["script", () => new SessionScript(callNode(LEAVE_SERVER.replaceAll("'", "`")))],
+    ["program", () => node(LEAVE_SERVER)],
+  ])("that is a %s and has exited still has what it left running stopped", async ([, command]) => {
+    const job = await session.shell.background(command(), { timeouts: { drain: 0 } });
+    const pid = Number((await job.wait()).text());
+    expect(isRunning(pid)).toBe(true);
+    expect([(await job.stop()).outcome, isRunning(pid)]).toEqual(["exited", false]);
   });
 
   test("is stopped while a script runs, which goes on", async () => {

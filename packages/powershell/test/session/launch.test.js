@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ConfigurationError, SessionStartupError, ShellError } from "@shell-next/core";
@@ -64,6 +64,36 @@ describe("starting", needs("pwsh"), () => {
     });
     expect([status, String(stderr)]).toEqual([1, expect.stringContaining("AppLocker")]);
   });
+
+  /** A backend whose executable is a shell script around PowerShell. */
+  function wrapped(prefix) {
+    const executable = join(folder(), "wrapper");
+    writeFileSync(executable, `#!/bin/sh\n${prefix} '${tools.pwsh}' "$@"\nexit\n`, { mode: 0o755 });
+    return powershell({ executable });
+  }
+
+  test("works behind a launcher that does not exec", needs("posix"), async () => {
+    const { shell, run, text } = await open({ backend: wrapped("") });
+    const first = Number(await text("$v = 1; $PID"));
+    expect((await run("sleep 600", { timeout: 200 })).cleanup).toMatchObject({
+      forced: false,
+      contained: true,
+    });
+    expect((await run("[Environment]::Exit(3)", { guarded: true })).status.code).toBe(3);
+    const copy = Number(await text("$PID", { isolated: true }));
+    const [value, second] = (await text("$v; $PID")).split("\n").map(Number);
+    expect([value, (await shell.close()).contained]).toEqual([1, true]);
+    expect([first, copy, second].filter(isRunning)).toEqual([]);
+  });
+
+  test(
+    "is refused in a PID namespace, whose ids mean nothing here",
+    needs("linux", "root"),
+    async () => {
+      const backend = wrapped("unshare --pid --fork --mount-proc --kill-child");
+      await expect(open({ backend })).rejects.toThrow("PID namespace");
+    },
+  );
 
   test("leaves no trace in the environment", async () => {
     const { shell } = await open({ env: { DOTNET_EnableDiagnostics: "1", TMPDIR: undefined } });

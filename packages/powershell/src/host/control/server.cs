@@ -16,7 +16,11 @@ public static class Server
     public static void Run()
     {
         wire = StandardHandles.TakeControl();
-        if (!OperatingSystem.IsWindows()) Posix.HandleSignals();
+        if (!OperatingSystem.IsWindows())
+        {
+            Posix.LeadSession();
+            Posix.HandleSignals();
+        }
         var worker = new Thread(Work, StackBytes) { IsBackground = true };
         // Scripts that use COM expect the apartment that the console gives them.
         if (OperatingSystem.IsWindows()) worker.SetApartmentState(ApartmentState.STA);

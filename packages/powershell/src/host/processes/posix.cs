@@ -21,6 +21,9 @@ static class Posix
         registrations = Array.ConvertAll(survived, name => PosixSignalRegistration.Create(name, each => each.Cancel = true));
     }
 
+    /// <summary>Leads a new OS session. This process does so already, unless a launcher started it.</summary>
+    public static void LeadSession() => setsid();
+
     /// <summary>Marks all that is started from now on, through a limit that Linux inherits but never applies.</summary>
     public static void Mark(string mark)
     {
@@ -67,6 +70,9 @@ static class Posix
             // It has ended already.
         }
     }
+
+    [DllImport("libc")]
+    static extern int setsid();
 
     [DllImport("libc")]
     static extern int access(string path, int mode);
