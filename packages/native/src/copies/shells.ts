@@ -187,6 +187,7 @@ export class Shells {
         driver: createDriver(interpreter, conversation, { ...context, lost }),
       };
     } catch (cause) {
+      if (!started && cause instanceof SessionBrokenError) throw cause;
       await started?.child.kill();
       const said = `\n${started?.lastWords ?? ""}`.trimEnd();
       throw new CommandStartupError(phrase`a second shell did not start: ${cause}${said}`, {

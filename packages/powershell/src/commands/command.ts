@@ -23,6 +23,7 @@ import { ask, type Reply } from "../session/protocol.js";
 import type { CommandProcesses, System } from "../system/system.js";
 import { barredPrograms } from "../template/unescaped-programs.js";
 import { encodeRequest } from "./request.js";
+import { codeOf } from "./saved-text.js";
 import { readExit } from "./status.js";
 import { ScriptTransport } from "./transport.js";
 
@@ -75,10 +76,9 @@ export class PowerShellCommand implements DialectCommand {
   prepare(): Awaitable<void> {
     const { command } = this.#request;
     this.#processes = this.#system.watch(this.#interpreter);
-    // PowerShell drops a byte order mark from a file, but not from text.
     const words =
       command.kind === "script"
-        ? [command.text.replace(/^\ufeff/, ""), barredPrograms(command)]
+        ? [codeOf(command), barredPrograms(command)]
         : this.#system.planProgram(this.#interpreter, command, this.#request);
     const keep = (planned: readonly string[]): void => {
       this.#payload = planned;

@@ -36,16 +36,16 @@ async function insist(interpreter: Interpreter, fields: readonly string[]): Prom
  * @param state - What is then to replace the shell's state, if anything.
  * @returns The launch.
  */
-export async function launchHost(
+export function launchHost(
   system: System,
   enclosure: Enclosure,
   env: Readonly<Record<string, string>>,
   state: PowerShellState | undefined,
-): Promise<CopyLaunch<Enclosure, PowerShellState>> {
+): CopyLaunch<Enclosure, PowerShellState> {
   const { folder } = enclosure;
   const anyCase = system.caseInsensitiveEnvironment;
   const lasting = system.sessionVariables(enclosure);
-  await system.repairFolder(enclosure);
+  system.repairFolder(enclosure);
   installHost(folder);
   // These hold only while PowerShell starts. They keep it from making sockets in the shared temporary
   // folder, which a killed process would leave there, and from reporting each start over the network.

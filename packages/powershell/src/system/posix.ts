@@ -1,3 +1,6 @@
+import { existsSync } from "node:fs";
+import { SessionBrokenError } from "@shell-next/core";
+import { phrase } from "@shell-next/core/internal";
 import {
   createPosixPlatform,
   type Interpreter,
@@ -41,7 +44,11 @@ export const POSIX: System = {
   signals: true,
   platform: () => createPosixPlatform(),
   sessionVariables: () => ({}),
-  repairFolder() {},
+  repairFolder({ folder }) {
+    // The session's FIFOs went with it, so it cannot be mended.
+    if (!existsSync(folder))
+      throw new SessionBrokenError(phrase`its private folder ${folder} was removed`);
+  },
   checkProgram() {},
   enclose,
   planProgram: (_, { executable, args }) => [executable, ...args],

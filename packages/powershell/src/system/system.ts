@@ -24,8 +24,8 @@ export interface System {
   readonly platform: Dialect["platform"];
   /** The variables by which programs know their session. They are no part of its state. */
   sessionVariables(enclosure: Enclosure): Record<string, string>;
-  /** Makes the private folder again, if it was deleted. */
-  repairFolder(enclosure: Enclosure): Awaitable<unknown>;
+  /** Makes the private folder again if it was deleted, or throws a `SessionBrokenError`. */
+  repairFolder(enclosure: Enclosure): void;
   /** Throws a `ConfigurationError` for a program that could never be started. */
   checkProgram(command: ProcessCommand): void;
   /** Makes sure that the enclosure holds a host, given its own id, which differs behind a launcher. */

@@ -5,6 +5,7 @@ import {
   labelValue,
   type TemplateLanguage,
 } from "@shell-next/core/internal";
+import { codeOf } from "../commands/saved-text.js";
 import { type Mode, modeAfter } from "./modes.js";
 import { singleQuote } from "./quoting.js";
 import { Source } from "./source.js";
@@ -77,7 +78,7 @@ function read(source: Source): string {
 const POWERSHELL: TemplateLanguage<Value> = {
   name: "PowerShell",
   checkValue,
-  readPlain: ({ text }) => text.replace(/^\ufeff/, ""),
+  readPlain: codeOf,
   findQuoted(parts) {
     const values = parts.slice(1).map(() => 0);
     const source = new Source({ parts, values, labels: values.map((_, at) => labelValue(at)) });

@@ -41,7 +41,7 @@ describe("a guarded command", needs("pwsh"), () => {
 
   test("that ends normally keeps live objects, but not its preferences or strict mode", async () => {
     const code =
-      "$live = [Text.StringBuilder]::new('a'); $ErrorActionPreference = 'Stop'; Set-StrictMode -Version 3";
+      "$live = [Text.StringBuilder]::new('a'); Set-Variable ErrorActionPreference Stop -Option ReadOnly; Set-StrictMode -Version 3";
     await session.text(code, { guarded });
     expect(await session.text(`"$($live.Append('b')) $ErrorActionPreference [$unset]"`)).toBe(
       "ab Continue []",

@@ -205,6 +205,7 @@ describe("the session", needs("pwsh"), () => {
   test("runs a script saved with a BOM and CRLF, and one of 10 MB", async () => {
     const { text } = await open();
     expect(await text("\ufeffparam($a = 'a')\r\nWrite-Output `\r\n $a\r\n")).toBe("a");
+    expect(await text("@'\r\na\r\nb\r\n'@.Length\r\n")).toBe("3");
     expect(await text(`'${"x".repeat(10_000_000)}'.Length`)).toBe("10000000");
   });
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { ConfigurationError, SessionStartupError, ShellError } from "@shell-next/core";
+import { ConfigurationError, SessionStartupError } from "@shell-next/core";
 import { powershell } from "@shell-next/powershell";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { needs, tools } from "../../../../scripts/test/tools.js";
@@ -118,17 +118,17 @@ describe("starting", needs("pwsh"), () => {
     expect(temp.own()).toEqual([]);
   });
 
-  test(
-    "a deleted private folder gives a working command or a typed error",
+  test.for([{}, { isolated: true }])(
+    "a deleted private folder breaks the session, which names it (%j)",
     needs("posix"),
-    async () => {
+    async (options) => {
       const temp = privateTemp();
-      const { run } = await open();
+      const { shell, run } = await open();
       rmSync(join(temp.path, temp.own()[0]), { recursive: true });
-      for (const options of [{}, { isolated: true }]) {
-        const outcome = await run("'ok'", { check: true, ...options }).catch((error) => error);
-        if (!(outcome instanceof ShellError)) expect(outcome.text()).toBe("ok");
-      }
+      await expect(run("'ok'", { check: true, ...options })).rejects.toThrow(
+        /private folder .* was removed/,
+      );
+      expect(shell.isUsable).toBe(false);
     },
   );
 

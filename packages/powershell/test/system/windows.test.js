@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ProcessCommand } from "@shell-next/core";
 import { describe, expect, test } from "vitest";
@@ -44,6 +44,11 @@ describe("on Windows", needs("pwsh", "windows"), () => {
   test("a host that ends has a signed exit code", async () => {
     const result = await session.run("[Environment]::Exit(-1)", { isolated: true });
     expect(result.status.code).toBe(-1);
+  });
+
+  test("a deleted private folder is made again for a copy", async () => {
+    rmSync(await session.text("$env:sn_folder"), { recursive: true });
+    expect(await session.text("'ok'", { isolated: true })).toBe("ok");
   });
 
   test("programs know their session's folder, which is no part of the state", async () => {

@@ -9,12 +9,14 @@ static class Options
         Version strict = GetStrictMode(session);
         var preferences = session.Stock.Keys.Where(path => path.StartsWith("Variable:") && path.EndsWith("Preference"))
             .Select(path => session.State.PSVariable.Get(path["Variable:".Length..])).OfType<PSVariable>()
-            .Select(variable => (variable, variable.Value)).ToList();
+            .Select(variable => (variable, variable.Value, variable.Options)).ToList();
         return new Undo(() =>
         {
             SetStrictMode(session, strict);
-            foreach (var (variable, value) in preferences)
+            foreach (var (variable, value, options) in preferences)
             {
+                // The script may have made it read-only, which no public member can undo.
+                if (variable.Options != options) typeof(PSVariable).GetMethod("SetOptions", Internal).Invoke(variable, [options, true]);
                 if (!Equals(variable.Value, value)) variable.Value = value;
             }
         });
