@@ -113,3 +113,15 @@ describe("signal", () => {
     expect(() => shell.submit(job).signal(name)).toThrow(/The signal must be "SIGHUP" or/);
   });
 });
+
+test("stopping a job that has exited ends what it left running, once, while the session is usable", async () => {
+  const stopLeftovers = vi.fn(async () => ({ contained: true }));
+  const rig = await openPuppet();
+  const jobs = [await rig.shell.background(job), await rig.shell.background(job)];
+  for (const command of rig.commands) command.exit(0, { stopLeftovers });
+  const result = await jobs[0].wait();
+  expect([await jobs[0].stop(), await jobs[0].stop()]).toEqual([result, result]);
+  await rig.shell.close();
+  await jobs[1].stop();
+  expect(stopLeftovers.mock.calls).toEqual([[10_000]]);
+});
