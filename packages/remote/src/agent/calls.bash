@@ -51,6 +51,8 @@ answer_file() {
 call_list() {
   local -A seen=()
   local paths pid stat fields limit missed=1 pass
+  # shellcheck disable=SC2048
+  for pid in ${helpers[*]}; do seen[$pid]=1; done
   for ((pass = 0; missed && pass < 100; pass++)); do
     missed=0
     set +f

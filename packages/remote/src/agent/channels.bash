@@ -140,5 +140,13 @@ order_close() {
   done
   unset 'helpers[id]'
   # Opening the FIFO frees whoever waits for its other end.
-  [[ ! -p $folder/$id ]] || rm -f -- "$folder/$id"{,.blocks,.7,.8} 6<>"$folder/$id"
+  [[ ! -p $folder/$id ]] || { : <>"$folder/$id" && unused+=("$folder/$id"{,.blocks,.7,.8}); }
+}
+
+# Removes closed FIFOs once no order is waiting, so that closing many channels takes few forks.
+remove_unused() {
+  ((${#unused[@]})) || return
+  ((${#unused[@]} < 400)) && read -r -t 0 && return
+  rm -f -- "${unused[@]}"
+  unused=()
 }

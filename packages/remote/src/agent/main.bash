@@ -37,6 +37,7 @@ serve() {
     "$name" "${arguments[@]}"
     size=$?
     [[ $name != call_* ]] || send d "$id" "$size"
+    remove_unused
   done
 }
 
@@ -122,8 +123,8 @@ greet() {
 }
 
 set -f
-unset -v TMOUT CDPATH GLOBIGNORE POSIXLY_CORRECT helpers guards programs guarded dismissed hurry
-LC_ALL=C helpers=() guards=() programs=() login_umask=$(umask)
+unset -v TMOUT CDPATH GLOBIGNORE POSIXLY_CORRECT helpers guards programs unused guarded dismissed hurry
+LC_ALL=C helpers=() guards=() programs=() unused=() login_umask=$(umask)
 umask 077
 exec 2>/dev/null
 greet

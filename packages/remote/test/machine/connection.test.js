@@ -245,7 +245,7 @@ describe("a connection", needs("linux"), () => {
     await vi.waitFor(() => expect(receive).toHaveBeenCalledWith(Buffer.from("a")), AMPLE);
     for (const each of [wire, wire, await connection.openWire()]) each.close();
     await connection.isFolder("/");
-    expect(fs.readdirSync(connection.folder)).toEqual(before);
+    await vi.waitFor(() => expect(fs.readdirSync(connection.folder)).toEqual(before), AMPLE);
   });
 
   test("is given up when one of the agent's helpers is killed, and then fails every call", async () => {
