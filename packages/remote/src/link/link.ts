@@ -127,7 +127,7 @@ export class Link {
    * @param block - Bytes that the function reads from the link itself.
    * @returns The answer's values. Rejects with them if it failed, or with the loss of the link.
    */
-  call(name: string, args: readonly Argument[] = [], block?: readonly Buffer[]): Promise<string[]> {
+  call(name: string, args: readonly Argument[], block?: readonly Buffer[]): Promise<string[]> {
     const id = this.nextId();
     this.#send(`call_${name}`, id, args, block);
     return this.#answer(id);
