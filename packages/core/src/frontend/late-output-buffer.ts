@@ -1,3 +1,4 @@
+import { StringDecoder } from "node:string_decoder";
 import { ByteWindow } from "../capture/byte-window.js";
 import { DESCRIBE, Described, type Description } from "../diagnostics/inspect.js";
 import type { Mask } from "../diagnostics/mask.js";
@@ -39,14 +40,15 @@ class LateOutputEntry extends Described implements LateOutput {
    * Takes over the bytes.
    *
    * @param pending - What has come, which is not written to again.
+   * @param text - The same bytes, decoded.
    */
-  constructor({ source, tail, received }: Pending) {
+  constructor({ source, tail, received }: Pending, text: string) {
     super();
     this.commandId = source.commandId;
     this.stream = source.stream;
     // More may follow, so a secret can be cut at either edge.
-    this.data = Buffer.from(source.redact ? source.mask(tail.bytes.toString(), true) : tail.bytes);
-    this.text = this.data.toString();
+    this.text = source.redact ? source.mask(text, true) : text;
+    this.data = Buffer.from(source.redact ? this.text : tail.bytes);
     this.omitted = received - tail.length;
     this.#mask = source.mask;
     Object.freeze(this);
@@ -69,6 +71,8 @@ export class LateOutputBuffer {
   readonly #pending = new Map<string, Pending>();
   /** The byte counts of the oldest sources, which had to make room. */
   readonly #evicted = new Map<StreamName, Pending>();
+  /** Those of the sources read last, oldest first. Each holds a character that is not yet whole. */
+  readonly #decoders = new Map<string, StringDecoder>();
 
   /**
    * Takes bytes from a driver.
@@ -78,7 +82,7 @@ export class LateOutputBuffer {
    */
   write(source: LateSource, data: Uint8Array): void {
     if (data.length === 0) return;
-    const key = `${source.commandId} ${source.stream}`;
+    const key = keyOf(source);
     const pending = this.#pending.get(key) ?? startPending(source);
     this.#pending.set(key, pending);
     pending.received += data.length;
@@ -95,7 +99,23 @@ export class LateOutputBuffer {
     const all = [...this.#evicted.values(), ...this.#pending.values()];
     this.#evicted.clear();
     this.#pending.clear();
-    return all.map((pending) => new LateOutputEntry(pending));
+    return all.map((pending) => new LateOutputEntry(pending, this.#decode(pending)));
+  }
+
+  /**
+   * Decodes on from where the source's last entry ended, unless bytes were dropped since.
+   *
+   * @param pending - What has come.
+   * @returns Its whole characters.
+   */
+  #decode({ source, tail, received }: Pending): string {
+    const key = keyOf(source);
+    const decoder = (received === tail.length && this.#decoders.get(key)) || new StringDecoder();
+    this.#decoders.delete(key);
+    this.#decoders.set(key, decoder);
+    if (this.#decoders.size > 2 * MAX_STREAMS)
+      this.#decoders.delete(this.#decoders.keys().next().value as string);
+    return decoder.write(tail.bytes);
   }
 
   /** Drops the bytes of the oldest source, and keeps their count. */
@@ -108,6 +128,16 @@ export class LateOutputBuffer {
     total.received += received;
     this.#evicted.set(source.stream, total);
   }
+}
+
+/**
+ * Names a source.
+ *
+ * @param source - The source.
+ * @returns A key that no other stream of the session has.
+ */
+function keyOf(source: LateSource): string {
+  return `${source.commandId} ${source.stream}`;
 }
 
 /**

@@ -7,7 +7,7 @@ export interface LateOutput {
   readonly stream: StreamName;
   /** The last `capture.tailBytes` bytes. */
   readonly data: Buffer;
-  /** `data`, decoded as UTF-8. */
+  /** `data`, decoded as UTF-8. A character that is not yet whole comes in the stream's next entry. */
   readonly text: string;
   /** How many bytes came before `data` and were dropped. */
   readonly omitted: number;

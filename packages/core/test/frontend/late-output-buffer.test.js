@@ -54,3 +54,29 @@ test("inspect output hides secrets, even one that was cut", async () => {
   (await ended(rig, { capture: { tailBytes: 20 } })).write("hunter2222 and hunter2222");
   expect(inspect(rig.shell.lateOutput())).toContain("text: '*** and ***'");
 });
+
+test.each([false, true])(
+  "a character split between calls is whole, with redact %s",
+  async (redact) => {
+    const rig = await openPuppet({ secrets: ["hunter2222"], capture: { redact } });
+    const { write } = await ended(rig);
+    const entries = [...Buffer.from("aé✓😀b")].flatMap((byte) => {
+      write([byte]);
+      return rig.shell.lateOutput();
+    });
+    expect(entries.map(({ text }) => text).join("")).toBe("aé✓😀b");
+    expect(Buffer.concat(entries.map(({ data }) => data)).toString()).toBe("aé✓😀b");
+  },
+);
+
+test("the start of a character is forgotten after a gap, or after many other streams", async () => {
+  const rig = await openPuppet({ capture: { tailBytes: 2 } });
+  const { write } = await ended(rig);
+  const textAfter = (bytes, writer = write) => {
+    writer(bytes);
+    return rig.shell.lateOutput()[0].text;
+  };
+  expect([textAfter([0xc3]), textAfter("abc"), textAfter([0xc3])]).toEqual(["", "bc", ""]);
+  for (let count = 0; count < 256; count++) textAfter("x", (await ended(rig)).write);
+  expect(textAfter("a")).toBe("a");
+});
