@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC1090,SC1091,SC2016,SC2064,SC2034,SC2317
+# shellcheck shell=bash disable=SC1090,SC1091,SC2016,SC2064,SC2034,SC2317,SC2089,SC2090
 # Reads the user's login and interactive files in an interactive Bash that is then thrown away, and
 # prints the state that they leave on descriptor 197. Takes the code that prints it, and the session's SHLVL.
 # This is one group, so that all of it is parsed before the files can define an alias.
@@ -18,6 +18,9 @@
   }
   logout() { exit "$@"; }
   trap -- "$sn_finish" EXIT
+  # A failure under `set -e` exits without that function, but runs the ERR trap first.
+  set -E
+  trap '((BASHPID != $$)) || \builtin trap -- "$sn_finish" EXIT' ERR
 
   # Most login files read .bashrc themselves, and it must not be read twice. With -T, a DEBUG trap
   # runs inside each file.

@@ -77,6 +77,7 @@ describeEachBash("the profile", (_, executable) => {
     ["exits", "(exit 3) || f() { local A=local; exit 1; }; f", "a"],
     ["logs out", "logout", "a"],
     ["fails under set -e", "set -e; false", "a"],
+    ["fails after it set an EXIT trap", "set -e; trap ': >~/ran' EXIT; f() { false; }; f", "a"],
     ["sets traps", "trap ': >~/ran' EXIT; trap 'echo noise' DEBUG ERR", "ab"],
     ["shadows commands", "alias exit=: builtin=: ; trap() { :; }; printf() { :; }", "ab"],
   ])("is not disturbed by a file that %s", async (_, text, expected) => {
