@@ -64,6 +64,21 @@ function setSwitches(switches: Switches, kind: "o" | ""): string[] {
 }
 
 /**
+ * Leaves out the options that a variable has set, since setting them again would change its value.
+ *
+ * @param switches - The options.
+ * @param state - Has the variables.
+ * @returns The other options.
+ */
+function notSetByVariables(switches: Switches, { variables = [] }: LoadableState): Switches {
+  const has = (wanted: string): boolean =>
+    variables.some(({ name, value }) => name === wanted && value !== undefined);
+  const isSet = (name: string): boolean =>
+    name.startsWith("compat") ? has("BASH_COMPAT") : name === "ignoreeof" && has("IGNOREEOF");
+  return Object.fromEntries(Object.entries(switches).filter(([name]) => !isSet(name)));
+}
+
+/**
  * Writes the code for all that follows the variables and functions.
  *
  * @param state - The state.
@@ -79,8 +94,8 @@ function applySettings(state: LoadableState): string[] {
     ...(parameters ? [`\\builtin set -- ${parameters.map(quoteBytes).join(" ")}`] : []),
     // POSIX mode changes some options of `shopt`, and `extdebug` changes some of `set`.
     ...(posix ? ["\\builtin set -o posix"] : []),
-    ...setSwitches({ extglob: false, ...state.shopts }, ""),
-    ...setSwitches({ noglob: false, ...options }, "o"),
+    ...setSwitches({ extglob: false, ...notSetByVariables(state.shopts, state) }, ""),
+    ...setSwitches({ noglob: false, ...notSetByVariables(options, state) }, "o"),
     // A soft limit cannot be above the hard one, so both are set to that first.
     // A low limit on open files would fail the later redirections, so it comes last.
     ...[...limits]
