@@ -1,5 +1,6 @@
-// A coding agent's shell, as a Model Context Protocol server on stdio. Every call returns within its
-// yield time, its output fits a context, and no command can cost the session.
+// A coding agent's shell, as a Model Context Protocol server on stdio. Each command gets a yield time
+// in which to end, its output fits a context, and no command can cost the session.
+import { stripVTControlCharacters } from "node:util";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { bash } from "@shell-next/bash";
@@ -8,13 +9,13 @@ import { z } from "zod";
 
 const shell = await useShellSession({
   backend: bash(),
-  concurrency: "queue",
   capture: { tailBytes: 8000 },
   env: { PAGER: "cat", GIT_PAGER: "cat", EDITOR: "false", VISUAL: "false", GIT_EDITOR: "false" },
 });
 
 /** The commands that the model has not seen end, by id. */
 const running = new Map();
+let lastRun;
 
 function find(id) {
   if (!running.has(id)) throw new Error(`No command with the id ${id} is running`);
@@ -29,17 +30,26 @@ async function report(handle, yieldMs) {
   });
   if (result) running.delete(handle.commandId);
   else running.set(handle.commandId, handle);
-  const { text, omitted } = handle.snapshot().terminal
-    ? { text: await handle.screen() }
-    : handle.read({ plain: true });
+  const hasScreen = !result && handle.snapshot().terminal;
+  const read = hasScreen ? { text: await handle.screen() } : handle.read({ plain: true });
+  const late = shell.lateOutput().map(({ commandId, text }) => `[from ${commandId}] ${text}`);
+  const earlier = stripVTControlCharacters(late.join("\n")).trimEnd();
   const parts = [
-    ...shell.lateOutput().map((late) => `[from ${late.commandId}] ${late.text.trimEnd()}`),
-    omitted && `[${omitted} bytes omitted]`,
-    text.trimEnd(),
+    earlier.length > 4000 && "[some output of earlier commands omitted]",
+    earlier.slice(-4000),
+    read.omitted && `[${read.omitted} bytes omitted]`,
+    read.text.trimEnd(),
     result ? `[${result.outcome}, code ${result.status.code}]` : `[running: ${handle.commandId}]`,
     result?.stateKept === false && "[its changes to the folder and variables were not kept]",
   ];
   return { content: [{ type: "text", text: parts.filter(Boolean).join("\n") }] };
+}
+
+async function run({ script, terminal, yieldMs }) {
+  const handle = terminal
+    ? await shell.background(new SessionScript(script), { terminal, stdin: "manual" })
+    : shell.submit(new SessionScript(script), { guarded: true, mergeStderr: true });
+  return report(handle, yieldMs);
 }
 
 const server = new McpServer({ name: "shell", version: "1.0.0" });
@@ -57,13 +67,8 @@ tool(
     terminal: z.boolean().default(false).describe("For a program that needs keys, such as a REPL"),
     yieldMs: yieldMs(10_000),
   },
-  async (input) => {
-    const command = new SessionScript(input.script);
-    const handle = input.terminal
-      ? await shell.background(command, { terminal: true, stdin: "manual" })
-      : shell.submit(command, { guarded: true, mergeStderr: true });
-    return report(handle, input.yieldMs);
-  },
+  // Calls take turns, so that waiting for the session uses up none of a script's yield time.
+  (input) => (lastRun = Promise.allSettled([lastRun]).then(() => run(input))),
 );
 
 tool("poll", "Gives a running command's new output.", { id, yieldMs: yieldMs(1000) }, (input) =>
@@ -75,18 +80,16 @@ tool(
   "Types into a command that has a terminal. Enter is \\r, and Ctrl-C is \\u0003.",
   { id, keys: z.string(), yieldMs: yieldMs(1000) },
   (input) => {
-    const handle = find(input.id);
-    const sent = handle.send(input.keys);
-    const reply = report(handle, input.yieldMs);
+    const sent = find(input.id).send(input.keys);
+    const reply = report(find(input.id), input.yieldMs);
     // A program that reads nothing would hold the keys back past the yield time.
     return Promise.race([reply, sent.then(() => reply)]);
   },
 );
 
-tool("stop", "Ends a running command, and all that it started.", { id }, async (input) => {
+tool("stop", "Ends a running command, and all that it started.", { id }, (input) => {
   const handle = find(input.id);
-  await handle.stop();
-  return report(handle, 0);
+  return handle.stop().then(() => report(handle, 0));
 });
 
 process.stdin.once("end", () => shell.close());

@@ -94,6 +94,28 @@ describe("the agent's shell server", needs("bash", "git"), () => {
     expect(await call("send_keys", { id: piped, keys: "q" })).toContain("stdin");
   });
 
+  test("gives all that a finished command wrote to its terminal", async () => {
+    expect(await run("seq 100", { terminal: true })).toMatch(/^1\n2\n.*\n100\n\[exited/s);
+  });
+
+  test("counts a script's yield time from its turn", async () => {
+    const first = run("sleep 600", { yieldMs: 2100 });
+    expect(await run("sleep 0.05; turn=second", { yieldMs: 2000 })).toBe(EXITED);
+    await call("stop", { id: idOf(await first) });
+  });
+
+  test("bounds and cleans what several scripts write later", async () => {
+    const writer = String.raw`{ read -r <$n; seq 5000; printf '\e[31mred'; : >written$n; } &`;
+    await run(`for n in 1 2; do mkfifo $n; done; n=1; ${writer}`);
+    await run(`n=2; ${writer}`);
+    const report = await run(
+      "echo >1; echo >2; until [[ -e written1 && -e written2 ]]; do sleep 0.01; done",
+    );
+    expect(report).toMatch(/^\[some output of earlier commands omitted\]\n.*\nred\n/s);
+    expect(report.length).toBeLessThan(4100);
+    await run("wait");
+  });
+
   test("passes on what a script left running writes later", async () => {
     await run("mkfifo go; { read -r <go; echo listening; } &");
     const reports = [await run("echo >go")];

@@ -1,7 +1,7 @@
 // A CI runner. A job's steps share one shell, and no step can end it. Jobs run in parallel, each from
 // the state that the setup left. Usage: node ci-runner.js [pipeline.json]
 import { readFile } from "node:fs/promises";
-import { bash } from "@shell-next/bash";
+import { bash, script } from "@shell-next/bash";
 import { SessionScript, useShellSession } from "@shell-next/core";
 
 const file = process.argv[2] ?? new URL("ci-pipeline.json", import.meta.url);
@@ -9,14 +9,20 @@ const pipeline = JSON.parse(await readFile(file, "utf8"));
 
 /** Prints a command's output as it comes, with a label, and gives its result. */
 async function follow(label, handle) {
-  for await (const line of handle.lines({ plain: true })) console.log(`[${label}] ${line}`);
+  try {
+    for await (const line of handle.lines({ plain: true })) console.log(`[${label}] ${line}`);
+  } catch (error) {
+    console.log(`${label}: the rest of the log is lost: ${error.message}`);
+  }
   return handle.wait();
 }
 
 /** Starts a step that runs until its session closes, and waits for the text that says it is ready. */
 async function startService(shell, label, { run, ready }) {
   const service = await shell.background(new SessionScript(run));
-  void follow(label, service);
+  void follow(label, service).then(({ outcome, status }) => {
+    if (outcome === "exited") console.log(`${label}: ended early, with code ${status.code}`);
+  });
   return service.expect(ready, { timeout: 30_000 }).then(
     () => "ready",
     (error) => `failed: ${error.message}`,
@@ -31,9 +37,12 @@ async function runStep(shell, label, { run, timeout = 600_000, secrets = [] }) {
   const step = new SessionScript(`set -eo pipefail\n${run}`);
   const result = await follow(label, shell.submit(step, { guarded: true, timeout }));
   for (const name of secrets) {
-    const value = await shell.getEnv(name);
+    // Unlike getEnv, this also finds a variable that is not exported.
+    const print = script`set -- ${name}; printf %s "\${!1-}"`;
+    const value = (await shell.run(print, { isolated: true, capture: { redact: false } })).text();
     if (value) shell.addSecret(value);
   }
+  if (!result.stateKept) console.log(`${label}: its variables and folder were not kept`);
   if (result.success) return "passed";
   return `failed: ${result.outcome === "exited" ? `code ${result.status.code}` : result.outcome}`;
 }
@@ -67,7 +76,8 @@ const config = {
 await useShellSession(config, async (shell) => {
   const isSetUp = await runSteps(shell, "setup", pipeline.setup ?? []);
   const jobs = isSetUp ? Object.entries(pipeline.jobs) : [];
-  const passed = await Promise.all(jobs.map((job) => runJob(shell, job)));
+  // A job that cannot even start must not keep the cleanup from running.
+  const passed = await Promise.all(jobs.map((job) => runJob(shell, job).catch(console.error)));
   const isCleanedUp = await runSteps(shell, "cleanup", pipeline.cleanup ?? []);
   process.exitCode = [isSetUp, ...passed, isCleanedUp].every(Boolean) ? 0 : 1;
 });

@@ -58,6 +58,28 @@ describe("the CI runner", needs("bash"), () => {
     ]);
   });
 
+  test("masks a variable that is not exported, and says what it loses", async () => {
+    const { exitCode, stdout } = await run({
+      setup: [
+        { name: "login", run: "key=hunter2222", secrets: ["key"] },
+        { name: "long", run: "head -c 17000000 /dev/zero | tr '\\0' x" },
+        { name: "service", run: "echo up; exit 3", ready: "up" },
+        { name: "exec", run: "key=other; exec sleep 0.5" },
+      ],
+      jobs: {},
+      cleanup: [{ name: "show", run: "echo $key" }],
+    });
+    expect(stdout).toEqual(
+      expect.arrayContaining([
+        expect.stringContaining("setup/long: the rest of the log is lost"),
+        "setup/service: ended early, with code 3",
+        "setup/exec: its variables and folder were not kept",
+        "[cleanup/show] ***",
+      ]),
+    );
+    expect(exitCode).toBe(0);
+  });
+
   test("runs jobs at the same time, and apart", async () => {
     const job = (name, meet) => [
       { name: "set", run: `owner=${name}` },
