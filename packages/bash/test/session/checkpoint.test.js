@@ -213,6 +213,12 @@ describe("a fork", () => {
     return { shell, cwd, fork: await shell.fork() };
   };
 
+  test("follows its parent into a folder that has been deleted", needs("bash"), async () => {
+    const { cwd, fork } = await forkAfter("x=1; mkdir gone; cd gone; rmdir ../gone");
+    expect(await textOf(fork, "echo $x $PWD")).toBe(`1 ${cwd}/gone`);
+    expect(readdirSync(cwd)).toEqual([]);
+  });
+
   test("is in its parent's venv, and can leave it alone", needs("bash", "python3"), async () => {
     const { shell, cwd, fork } = await forkAfter(
       "python3 -m venv --without-pip venv; . venv/bin/activate",

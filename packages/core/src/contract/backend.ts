@@ -33,6 +33,8 @@ export interface DriverContext {
    * this then replaces its state, variables included. `cwd`, if given, replaces the state's folder.
    */
   readonly restore?: unknown;
+  /** Whether `restore` is from a live session, whose folder is to be kept even if it has been deleted. */
+  readonly isFork?: boolean;
   /** Aborts when the startup deadline passes. */
   readonly signal: AbortSignal;
   /** Reports that the shell died while it ran no command. The frontend then closes the driver. */

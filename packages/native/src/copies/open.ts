@@ -1,4 +1,5 @@
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { parse, resolve } from "node:path";
 import type { Driver, DriverContext } from "@shell-next/core/driver";
 import type { Enclosure } from "@shell-next/core/platform";
 import type { Dialect } from "../dialect/dialect.js";
@@ -18,8 +19,10 @@ import { type Origin, type Shell, Shells } from "./shells.js";
  */
 async function openShells(dialect: CopyDialect, context: DriverContext): Promise<Shells> {
   const saved = context.restore as ShellState | undefined;
-  const cwd = context.cwd ?? saved?.cwd;
-  const state = saved && { ...saved, cwd: resolve(cwd as string) };
+  const wanted = context.cwd ?? saved?.cwd;
+  const state = saved && { ...saved, cwd: resolve(wanted as string) };
+  // No process can start in a deleted folder, but a shell may enter one as it takes the state.
+  const cwd = state && context.isFork && !existsSync(state.cwd) ? parse(state.cwd).root : wanted;
   let env!: Origin["env"];
   let first!: Omit<Shell, "driver">;
   const launch: Dialect["launch"] = async (enclosure, initial) => {

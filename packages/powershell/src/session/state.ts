@@ -14,6 +14,7 @@ const KINDS: readonly unknown[] = [
   "options",
   "strict",
   "drive",
+  "pushed",
   "location",
 ];
 

@@ -56,6 +56,28 @@ describe("a checkpoint", needs("pwsh"), () => {
     expect(await text("$odd.Length")).toBe("4");
   });
 
+  test("keeps filters and the location stack, also in a copy of a copy", async () => {
+    const { shell, cwd, text } = await open();
+    await text(`filter twice { $_ * 2 }; $null = New-Item a, b, c -Type Directory
+      $null = New-PSDrive own FileSystem $PWD; Push-Location own:; Push-Location Env:; Push-Location own:
+      Set-Location (Join-Path (Get-PSDrive own).Root a); Push-Location ../b; Remove-PSDrive own; Remove-Item ../a`);
+    const fork = await (await shell.fork()).fork();
+    const code = "2 | twice; $PWD.Path; (Get-Location -Stack).ToArray().Path.TrimEnd('/', '\\')";
+    expect((await fork.run(new SessionScript(code))).lines()).toEqual([
+      "4",
+      join(cwd, "b"),
+      join(cwd, "a"),
+      "Env:",
+      cwd,
+    ]);
+  });
+
+  test("takes a fork into a folder that has been deleted", needs("posix"), async () => {
+    const { shell, cwd, text } = await open();
+    await text("$null = New-Item gone -Type Directory; Set-Location gone; /bin/rmdir $PWD.Path");
+    expect(await (await shell.fork()).getCwd()).toBe(join(cwd, "gone"));
+  });
+
   test("of version 1 opens whole", async () => {
     const restore = readFixture();
     const { shell, text } = await open({ restore });

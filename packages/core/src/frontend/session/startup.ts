@@ -16,7 +16,7 @@ import type { SessionCore } from "./session-core.js";
 import { operate } from "./state-operation.js";
 
 /** Where a shell starts from, besides its environment. */
-type Origin = Pick<DriverContext, "cwd" | "restore">;
+type Origin = Pick<DriverContext, "cwd" | "restore" | "isFork">;
 
 /**
  * Checks that a session can restore a checkpoint.
@@ -132,7 +132,11 @@ export async function startUp(session: SessionCore, forkedFrom?: Checkpoint): Pr
   try {
     session.runtime.record?.({ type: "open" });
     if (forkedFrom)
-      await openDriver(session, { cwd: undefined, restore: forkedFrom.state }, signal);
+      await openDriver(
+        session,
+        { cwd: undefined, restore: forkedFrom.state, isFork: true },
+        signal,
+      );
     else await openConfigured(session, signal);
     session.publish("open");
   } catch (thrown) {

@@ -36,7 +36,7 @@ static class Snapshot
             string[] entry = item switch
             {
                 CommandInfo command when isStock && command.Definition == definition => null,
-                FunctionInfo function => [function is FilterInfo ? "filter" : "function", function.Name, function.Definition],
+                FunctionInfo function => [IsFilter(function) ? "filter" : "function", function.Name, function.Definition],
                 AliasInfo alias => ["alias", alias.Name, alias.Definition],
                 PSVariable variable when Automatic.Contains(variable.Name) || (isStock && IsFixed(variable)) => null,
                 PSVariable variable when Values.Unwrap(variable.Value) is ScriptBlock block => ["block", variable.Name, block.ToString()],
@@ -54,6 +54,7 @@ static class Snapshot
             }
         }
         if (Options.GetStrictMode(session) is Version strict) entries.Add(["strict", "", strict.ToString()]);
+        entries.AddRange(session.State.Path.LocationStack(null).Reverse().Select(pushed => new[] { "pushed", "", pushed.Path }));
         var location = session.State.Path.CurrentLocation;
         if (location.Path != session.Folder) entries.Add(["location", session.Folder, location.Path]);
         return entries.SelectMany(entry => entry).Select(text => Convert.ToBase64String(MemoryMarshal.AsBytes(text.AsSpan())));
@@ -125,10 +126,28 @@ static class Snapshot
                 string[] parts = text.Split("::", 2);
                 state.Drive.New(new PSDriveInfo(name, state.Provider.GetOne(parts[0]), parts[1], "", null), "global");
                 break;
+            case "pushed":
+                Push(session, text);
+                session.ReturnToFolder(folder);
+                break;
             // The name is the folder at the time. Where another has been asked for, that wins.
             case "location" when name == folder:
                 Session.SetLocation(text);
                 break;
+        }
+    }
+
+    static void Push(Session session, string location)
+    {
+        try
+        {
+            if (Directory.Exists(Path.GetPathRoot(location))) session.ReturnToFolder(location);
+            else Session.SetLocation(location);
+            session.State.Path.PushCurrentLocation(null);
+        }
+        catch (Exception error) when (error is RuntimeException or Refusal)
+        {
+            // Pop-Location could not have gone there either, as on a drive that has been removed.
         }
     }
 
@@ -143,6 +162,10 @@ static class Snapshot
         PSVariable variable => "Variable:" + variable.Name,
         _ => ((PSDriveInfo)item).Name + ":",
     };
+
+    // A restored filter is listed as a function, but its body is still a process block with no name.
+    static bool IsFilter(FunctionInfo function) =>
+        function is FilterInfo || function.ScriptBlock.Ast is ScriptBlockAst { ProcessBlock.Unnamed: true };
 
     static bool IsFixed(PSVariable variable) =>
         (variable.Options & (ScopedItemOptions.Constant | ScopedItemOptions.ReadOnly)) != 0;
