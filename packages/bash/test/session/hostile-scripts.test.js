@@ -181,9 +181,9 @@ const CASES = {
     { script: "cat <<END\nhi", stdout: "hi\n" },
     OK,
   ],
-  "a BOM and CRLF mean what they do in a file": [
-    { script: "\ufeffecho a", code: 127 },
-    { script: "echo a\r\necho b\r\n", stdout: "a\r\nb\r\n" },
+  "a BOM and CRLF are read as the clean file": [
+    { script: "\ufeffecho a", stdout: "a\n" },
+    { script: "echo a\r\necho b\r\n", stdout: "a\nb\n" },
   ],
   "changing the locale": [
     { script: "export LC_ALL=C" },
