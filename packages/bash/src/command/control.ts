@@ -11,6 +11,8 @@ export class CommandControl {
   scope: PosixScope | undefined;
   /** Whether the shell is done with the command, and so will start no more of it. */
   isOver = false;
+  /** Whether a stop found that `exec` had put a program in the shell's place, and asked that to end. */
+  isShellReplaced = false;
   /** Set once a stop is under way. It resolves to whether the processes ended in time. */
   stopping: Promise<Containment> | undefined;
   #makeTarget: (() => StopTarget) | undefined;
@@ -85,6 +87,7 @@ export class CommandControl {
    */
   async lose(exit: CommandExit): Promise<CommandExit> {
     this.isOver = true;
-    return this.stopping ? { ...exit, forced: true, containment: await this.stopping } : exit;
+    if (!this.stopping) return exit;
+    return { ...exit, forced: !this.isShellReplaced, containment: await this.stopping };
   }
 }

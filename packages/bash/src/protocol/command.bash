@@ -2,17 +2,17 @@
 # The end of a command: note how it ended, reply, and get ready for the next one.
 # These functions are never defined in the shell. routines.ts says how they run.
 
-# Follows a script in the command file. If anything here fails, the file ends and sn_rescue replies.
+# Follows a script in the command file, with the request's id in place of REQUEST_ID. If anything here
+# fails, the file ends and sn_rescue replies.
 sn_finish_script() {
   {
-    sn_status=$PIPESTATUS sn_options=${sn_options:-$-} sn_idle=1
+    sn_status=$PIPESTATUS sn_options=${sn_options:-$-} sn_idle=1 sn_id=REQUEST_ID
     # With the output closed, `trap -p` fails if there is a trap to print.
     builtin set +aemuvx +o history && builtin trap -p DEBUG RETURN >&- || {
       builtin enable eval
       sn_suspend
     }
   } >/dev/null 2>&1 &&
-    [[ $sn_id ]] &&
     # The streams are closed before the reply, so that the host finds them at EOF. Only a plain
     # `exec` does that for good, so a function of that name must be ruled out.
     ! builtin declare -f +i exec &&
@@ -25,6 +25,7 @@ sn_finish_script() {
 # Replies in place of a command file that was left early: by `return`, a stop, or an error that takes
 # Bash back to its top level. A command that never began, as when its file is gone, ends the shell.
 sn_rescue() {
+  sn_code=${sn_code:-$?}
   sn_note_leaving
   sn_repair
   [[ ${sn_status-} ]] && sn_report || builtin exit
@@ -54,10 +55,14 @@ sn_suspend() {
 
 # Undoes `enable -n` and `alias` for the builtins and reserved words that the routines use.
 sn_repair() {
-  builtin enable . : cd command declare disown echo eval exec exit export jobs kill local printf pwd \
-    read return set shopt trap ulimit unalias unset wait
+  sn_enable_builtins
   builtin unalias '!' '{' '}' '[[' 'if' 'then' 'elif' 'else' 'fi' 'for' 'while' 'do' 'done' 'case' 'esac' \
     2>&- || builtin :
+}
+
+sn_enable_builtins() {
+  builtin enable . : cd command declare disown echo eval exec exit export jobs kill local printf pwd \
+    read return set shopt trap type ulimit unalias unset wait
 }
 
 # Tells the host how a script ended, and what it left of the session's traps. report.ts reads this.
@@ -65,18 +70,18 @@ sn_repair() {
 sn_report() {
   {
     builtin echo "${sn_token}[$sn_id:$sn_status $sn_options $! ${SHELLOPTS@a} $sn_reason ${sn_suspended_traps:+1}" &&
-      builtin trap -p ERR HUP INT TERM VTALRM &&
+      builtin trap -p EXIT ERR HUP INT TERM VTALRM &&
       builtin echo "]$sn_token"
   } 1<>"$sn_replies"
 }
 
 # Gets ready for the next command, while the host reads the reply.
 sn_tidy() {
-  builtin enable . declare eval ulimit
-  builtin declare -n 'BASH_SOURCE=sn_session_frames'
+  sn_enable_builtins
+  builtin declare -n 'BASH_SOURCE=sn_no_frames'
   # Like `trap -p`, this fails only if there is something to print.
   builtin alias || builtin unalias '!' '{' '}' '[[' || ((1))
-  sn_status='' sn_options='' sn_reason='' sn_last_job=$!
+  sn_status='' sn_code='' sn_options='' sn_reason='' sn_last_job=$!
   sn_mark_next
 }
 

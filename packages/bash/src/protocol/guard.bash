@@ -44,22 +44,23 @@ sn_stand_by() {
 sn_intercept_exit() {
   sn_guarded=1
   [[ -o posix ]] || builtin declare -f +i exit || exit() {
-    case $BASHPID in
-      "$$")
-        { sn_event=("${sn_status:-$?}" exit) && [[ ${sn_guarded-} ]]; } 2>&- || builtin exit "${@:-$sn_event}"
-        { sn_note_exit; } >/dev/null 2>&1
-        sn_unwind
-        ;;
-      *) builtin exit "$@" ;;
-    esac
+    # The test is silent, and leaves `set -x` off, so that a trace shows only `exit`.
+    if {
+      sn_event=("$?" exit) && [[ $BASHPID == "$$" && ${sn_guarded-} ]] && sn_note_exit || ! builtin set +x
+    } >/dev/null 2>&1; then
+      (($# == 0)) || { (builtin exit "$@") && sn_status=0 || sn_status=$?; }
+      sn_unwind
+    fi
+    # This brings `$?` back, for an `exit` with no argument.
+    (($#)) || (builtin exit "$sn_event") && builtin exit "$@"
+    builtin exit
   }
 }
 
-# Takes the status from the arguments of `exit` as Bash would, even inside the script's EXIT trap.
+# Inside the script's EXIT trap, `exit` with no argument keeps the status from before the trap.
 sn_note_exit() {
-  sn_status='' sn_idle=''
+  sn_status=${sn_earlier_status-} sn_idle=''
   sn_note_event
-  (($# == 0)) || { (builtin exit "$@") && sn_status=0 || sn_status=$?; }
 }
 
 # Runs the script's EXIT trap, once, with the script's options and status. As in Bash, it sees the local
@@ -70,18 +71,20 @@ sn_run_exit_trap() {
     builtin trap - EXIT
     sn_exit_status() {
       builtin unset -f sn_exit_status
-      builtin return "$sn_status"
+      builtin return "$sn_earlier_status"
     }
     sn_exit_trap() {
       builtin unset -f sn_exit_trap
-      builtin local 'sn_idle=' "sn_flags=${sn_options//[^aeux]/}"
+      builtin local 'sn_idle=' "sn_flags=${sn_options//[^aeux]/}" "sn_earlier_status=$sn_status"
       # A stop lets the trap finish. The host is told, so that it spares the trap's programs.
       [[ ${sn_reason-} != stop ]] || {
         sn_idle=1
         builtin printf '%s[%s:cleaning ]%s' "$sn_token" "${sn_id-}" "$sn_token" 1<>"$sn_replies"
       }
+      # If the trap is itself left, by `exit` or under `set -e`, that gives the status.
+      sn_status=''
       ! builtin eval "{ builtin set +m ${sn_flags:+-$sn_flags}; sn_exit_status && ((1)); } 2>&-; ${sn_trap[2]}"
-      { builtin set +aemuvx; } 2>&-
+      { sn_status=$sn_earlier_status && builtin set +aemuvx; } 2>&-
     }
     # In POSIX mode, `trap -p` prints a dash for a trap that is not set.
     [[ ${sn_trap[2]} == - ]] || sn_exit_trap "$@" || ((1))

@@ -19,17 +19,21 @@ export function folderWord(path: string): string {
 }
 
 /**
- * Writes the input of `sn_set_variables`.
+ * Writes code that exports or removes variables. The old ones go first, since an integer variable would
+ * run its new value as arithmetic.
  *
- * @param changes - Names, each with its value, or with undefined to remove it.
- * @returns Two assignments.
+ * @param changes - Identifiers, each with its value, or with undefined to remove it.
+ * @returns An `&&` list.
  */
-export function variableWords(changes: readonly (readonly [string, string | undefined])[]): string {
-  const names = changes.map(([name]) => name);
+export function changingVariables(
+  changes: readonly (readonly [string, string | undefined])[],
+): string {
+  const names = changes.map(([name]) => name).join(" ");
   const assignments = changes.flatMap(([name, value]) =>
     value === undefined ? [] : [quote(`${name}=${value}`)],
   );
-  return `sn_names=(${names.map(quote).join(" ")}) sn_assignments=(${assignments.join(" ")})`;
+  const exporting = assignments.length > 0 ? `&&\\builtin export ${assignments.join(" ")}` : "";
+  return `\\builtin unset -n ${names}&&\\builtin unset -v ${names}${exporting}`;
 }
 
 /**
@@ -44,5 +48,7 @@ export function overrideWords(request: Pick<CommandRequest, "cwd" | "env">): str
   const changes = Object.entries(env ?? {}).filter(
     ([name, value]) => !(HOST_FOLDERS.includes(name) && value && value === process.env[name]),
   );
-  return `sn_folder=${cwd ? folderWord(cwd) : ""} ${variableWords(changes)}`;
+  const names = changes.map(([name]) => name).join(" ");
+  const code = names && quote(changingVariables(changes));
+  return `sn_folder=${cwd ? folderWord(cwd) : ""} sn_names=(${names}) sn_changes=${code}`;
 }

@@ -23,10 +23,10 @@ if (($#)); then
   builtin set --
 fi
 
-# Bash pushes the command file's path on the first of these, and a script sees the second.
-sn_session_frames=() sn_script_frames=(bash bash) sn_signals=({0..64})
-builtin declare -r sn_session_frames sn_script_frames sn_signals
-builtin declare -n BASH_SOURCE=sn_session_frames
+# Bash would push the command file's path on BASH_SOURCE. So that names no array until the file has begun.
+sn_script_frames=(bash bash) sn_signals=({0..64})
+builtin declare -r sn_script_frames sn_signals
+builtin declare -n BASH_SOURCE=sn_no_frames
 
 # Where a path leads to what a descriptor has open, if anywhere. On macOS it leads only to a likeness.
 sn_descriptor_folder=''

@@ -21,6 +21,8 @@ export interface Notices {
   pid?(text: string): void;
   /** The command's own folder or variables were declined for this reason, and it will not run. */
   refused?(text: string): void;
+  /** These are the kinds of the names that the script was about to run. */
+  kinds?(text: string): void;
   /** The shell has begun to leave a script that is being stopped, and has stopped itself until it gets CONT. */
   leaving?(): void;
   /** A guarded script that is being stopped has begun its EXIT trap. */
@@ -46,6 +48,18 @@ export function readReport(body: string): Report {
     hasSuspendedTraps: Boolean(suspended),
     traps: body.slice(end + 1),
   };
+}
+
+/**
+ * Writes code that sends a notice.
+ *
+ * @param kind - Its word.
+ * @param code - Prints its text, and may fail.
+ * @returns The code.
+ */
+export function sendingNotice(kind: keyof Notices, code: string): string {
+  const [start, end] = [`"$sn_token[$sn_id:${kind} "`, '"]$sn_token"'];
+  return `{ \\builtin printf %s ${start};! ${code};\\builtin printf %s ${end};} 1<>"$sn_replies";`;
 }
 
 /**

@@ -15,18 +15,26 @@ export interface ScriptCall {
   readonly code: string;
   /** Its redirections. */
   readonly streams: string;
-  /** Whether its EXIT trap is to run when it ends. */
-  readonly isGuarded: boolean;
+  /** The input of `sn_enter`, if it has a folder or variables of its own. */
+  readonly overrides: string | undefined;
 }
 
 /** Runs the command file. */
 const SOURCE = '\\builtin . "$sn_file"';
 
-/** Ends a script's file in the usual way. */
-const FINISH_SCRIPT: string = call("sn_finish_script");
+/** The shortest of reports: only the status. */
+const REPORT_STATUS =
+  '\\builtin echo "$sn_token[$sn_id:$PIPESTATUS]$sn_token" 1<>"$sn_replies"||\\builtin exit';
 
-/** Ends a subshell's file, which cannot have changed the shell, with the shortest of reports. */
-const FINISH_COMPOUND: string = `\\builtin echo "$sn_token[$sn_id:$PIPESTATUS]$sn_token" 1<>"$sn_replies"||\\builtin exit\n\n${call("sn_mark_next")}`;
+/** Calls of the routines that requests use, written once. */
+const [FINISH_SCRIPT, MARK_NEXT, RUN_EXIT_TRAP, REMEMBER, ENTER, LEAVE] = [
+  "sn_finish_script",
+  "sn_mark_next",
+  "sn_run_exit_trap",
+  "sn_remember",
+  "sn_enter",
+  "sn_leave",
+].map(call) as [string, string, string, string, string, string];
 
 /** Follows a guarded script, which leaves its reply to `sn_rescue`, since its EXIT trap comes first. */
 const NOTE_LEAVING: string = `{ sn_code=$PIPESTATUS;${call("sn_note_leaving")};} >/dev/null 2>&1`;
@@ -40,7 +48,19 @@ const NOTE_LEAVING: string = `{ sn_code=$PIPESTATUS;${call("sn_note_leaving")};}
  * @returns Code that replies, unless the command file has.
  */
 function rescueLine(id: string): string {
-  return `sn_code=$? sn_id=${id};\\builtin eval "\${sn_replied[${id}]-$sn_rescue}"\n\n`;
+  return `\\builtin eval "\${sn_replied[${id}]-$sn_rescue}"\n\n`;
+}
+
+/**
+ * Gives a script in the shell itself its own folder and variables, and takes them back after the reply.
+ *
+ * @param id - The request's id.
+ * @param lines - The lines that run it.
+ * @param overrides - The input of `sn_enter`, if it has any.
+ * @returns The lines.
+ */
+function within(id: string, lines: string, overrides: string | undefined): string {
+  return overrides ? `sn_id=${id} ${overrides};${REMEMBER};${ENTER}&&${lines}${LEAVE}\n` : lines;
 }
 
 /**
@@ -52,34 +72,46 @@ function rescueLine(id: string): string {
  * @returns The request.
  */
 export function compoundRequest(id: string, code: string, overrides: string | undefined): Request {
-  const run = `${keepingStatus(SOURCE)}\n${rescueLine(id)}`;
+  const lines = `${keepingStatus(SOURCE)}\n${rescueLine(id)}`;
   return {
-    file: `sn_id=${id};${code};${FINISH_COMPOUND}\n`,
-    lines: overrides ? `${overrides};${run}sn_assignments=()\n` : run,
+    file: `sn_id=${id};${code};${REPORT_STATUS}\n\n${MARK_NEXT}\n`,
+    lines: overrides ? `${overrides};${lines}sn_changes=\n` : lines,
   };
 }
 
 /**
- * Writes the request for a script in the shell itself. Its streams are opened around the whole file,
- * since on `exit` Bash undoes a file's own redirections before it runs the EXIT trap.
+ * Writes the request for a simple script, after which the shell need not be checked.
  *
  * @param id - The request's id.
  * @param script - The script.
- * @param overrides - The input of `sn_enter`, if it has a folder or variables of its own.
+ * @param options - The letters of the options that it resumes, which are to be suspended again.
  * @returns The request.
  */
-export function scriptRequest(
-  id: string,
-  script: ScriptCall,
-  overrides: string | undefined,
-): Request {
-  const { code, streams, isGuarded } = script;
-  const source = isGuarded ? `! ${SOURCE};${NOTE_LEAVING};${call("sn_run_exit_trap")}` : SOURCE;
-  const run = `${keepingStatus(`{ ${source};}${streams}`)}\n${rescueLine(id)}`;
+export function simpleRequest(id: string, script: ScriptCall, options: string): Request {
+  const suspend = options && `\\builtin set +${options};`;
+  const run = `sn_id=${id} sn_idle=;{ ${script.code};}${script.streams}`;
   return {
-    file: `sn_id=${id};${code};${isGuarded ? NOTE_LEAVING : FINISH_SCRIPT}\n`,
-    lines: overrides
-      ? `sn_id=${id} ${overrides};${call("sn_remember")};${call("sn_enter")}&&${run}${call("sn_leave")}\n`
-      : run,
+    file: `${run};${REPORT_STATUS}\n\nsn_idle=1;${suspend}${MARK_NEXT}\n`,
+    lines: within(id, `${keepingStatus(SOURCE)}\n${rescueLine(id)}`, script.overrides),
+  };
+}
+
+/**
+ * Writes the request for any other script in the shell itself. Its streams are opened around the whole
+ * file, since on `exit` Bash undoes a file's own redirections before it runs the EXIT trap. The id is
+ * given again after the script, which may have unset or restored every variable.
+ *
+ * @param id - The request's id.
+ * @param script - The script.
+ * @param isGuarded - Whether its EXIT trap is to run when it ends.
+ * @returns The request.
+ */
+export function scriptRequest(id: string, script: ScriptCall, isGuarded: boolean): Request {
+  const source = isGuarded ? `! ${SOURCE};${NOTE_LEAVING};${RUN_EXIT_TRAP}` : SOURCE;
+  const run = keepingStatus(`{ ${source};}${script.streams}`);
+  const finish = FINISH_SCRIPT.replace("REQUEST_ID", id);
+  return {
+    file: `sn_id=${id};${script.code};${isGuarded ? NOTE_LEAVING : finish}\n`,
+    lines: within(id, `${run}\nsn_code=$? sn_id=${id};${rescueLine(id)}`, script.overrides),
   };
 }

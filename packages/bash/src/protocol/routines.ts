@@ -12,7 +12,13 @@ const DEFINITION = /^(sn_\w+)\(\) \{\n([\s\S]*?)\n\}$/gm;
 const CALL = /(?<=^|[ (])sn_\w+(?=$|[ ;)])/gm;
 
 /** The routines that run for every command. Their text replaces each call, which saves an `eval`. */
-const INLINED: readonly string[] = ["sn_finish_script", "sn_report", "sn_tidy", "sn_mark_next"];
+const INLINED: readonly string[] = [
+  "sn_finish_script",
+  "sn_report",
+  "sn_tidy",
+  "sn_enable_builtins",
+  "sn_mark_next",
+];
 
 /**
  * Removes comments and indentation, which Bash would read each time, and puts a backslash before the

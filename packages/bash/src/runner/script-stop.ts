@@ -106,6 +106,7 @@ export class ScriptStop implements StopTarget {
     const isShell = (row: ProcessRow): boolean =>
       hasSignal(row.caught, "SIGVTALRM") || names.some((name) => row.image.startsWith(name));
     if (!interpreter || isShell(interpreter)) return;
+    this.#site.control.isShellReplaced = true;
     await this.#signalShell("SIGTERM");
     this.#phase = "ending";
   }

@@ -3,8 +3,7 @@ import type { CommandObserver, CommandRequest } from "@shell-next/core/driver";
 import { phrase } from "@shell-next/core/internal";
 import type { Conversation, DialectCommand, MainInterpreter } from "@shell-next/native";
 import { createCommand } from "../command/create.js";
-import { folderWord, variableWords } from "../protocol/overrides.js";
-import { call } from "../protocol/routines.js";
+import { changingVariables, folderWord } from "../protocol/overrides.js";
 import type { StoredState } from "../state/check.js";
 import { readExports } from "../syntax/declarations.js";
 import type { BashSession } from "./session.js";
@@ -12,9 +11,6 @@ import { readState } from "./state-transfer.js";
 
 /** A name that Bash can hold as a variable. */
 export const IDENTIFIER = /^[A-Za-z_]\w*$/;
-
-/** Sets the variables that come before it, and keeps no second copy of their values. */
-const SET_VARIABLES: string = `${call("sn_set_variables")}&&sn_assignments=()`;
 
 /**
  * Recognizes an exported function.
@@ -75,7 +71,7 @@ export class BashConversation implements Conversation {
    * @param value - Its value, or undefined to remove it.
    */
   async setEnv(name: string, value: string | undefined): Promise<void> {
-    await this.#ask(`${variableWords([[name, value]])};${SET_VARIABLES}`);
+    await this.#ask(changingVariables([[name, value]]));
   }
 
   /**

@@ -3,7 +3,6 @@ import { verbatim } from "@shell-next/core/internal";
 import type { InterpreterProcess, PosixEnclosure } from "@shell-next/native";
 import { type Notices, type Report, readNotice, readReport } from "../protocol/report.js";
 import { call } from "../protocol/routines.js";
-import { quote } from "../syntax/quote.js";
 import { keepingStatus } from "../syntax/status.js";
 
 /** Milliseconds before a silent shell is probed. Few commands last so long, and none is slowed. */
@@ -61,12 +60,13 @@ export class RequestChannel {
    * @throws A `SessionStateError` in the shell's own words if it failed.
    */
   async ask(code: string): Promise<string> {
-    const question = quote(keepingStatus(code));
+    const answer = `${keepingStatus(code)};\\builtin printf ":$?]$sn_token"`;
     const body = await this.#request(
-      (id) => `sn_id=${id.toFixed()} sn_question=${question};${call("sn_ask")}\n`,
+      (id) => `{ \\builtin printf "$sn_token[${id.toFixed()}:";${answer};} 1<>"$sn_replies" 2>&1\n`,
     );
-    if (body.endsWith("0")) return body.slice(0, -1);
-    throw new SessionStateError(this.explain(body.slice(0, -1)));
+    const output = body.slice(0, body.lastIndexOf(":"));
+    if (body.endsWith(":0")) return output;
+    throw new SessionStateError(this.explain(output));
   }
 
   /**

@@ -51,8 +51,26 @@ export class ScriptContext {
   isErrtraceLent = false;
   exportsOptions = false;
   hasSuspendedTraps = false;
-  /** The last listing of the traps, what it takes to mend them, and whether the ERR trap is a script's. */
-  traps = { listing: "", repair: "", hasErrorTrap: false };
+  /** The last listing of the traps, what it takes to mend them, and which a script has set. */
+  traps = { listing: "", repair: "", hasErrorTrap: false, hasExitTrap: false };
+
+  /** Whether a simple script would run nothing of the user's but itself, and leave no trace or notice. */
+  get allowsSimpleScripts(): boolean {
+    const { hasErrorTrap, hasExitTrap } = this.traps;
+    return !(this.hasSuspendedTraps || hasErrorTrap || hasExitTrap || /[amvx]/.test(this.options));
+  }
+
+  /**
+   * Writes the code that evaluates a simple script, as `inShell` does for any other.
+   *
+   * @param script - A word that expands to its text.
+   * @returns The code.
+   */
+  simplyInShell(script: string): string {
+    const { options, status } = this;
+    const resume = `${options && `\\builtin set -${options};`}${status ? `${settingStatus(status)}&&((1));` : ""}`;
+    return `! \\builtin eval -- ${resume && quote(resume)}${script}`;
+  }
 
   /**
    * Makes a copy, to which a guarded command can go back.
@@ -175,7 +193,7 @@ export class ScriptContext {
  * Finds which of the session's traps a script has removed.
  *
  * @param listing - What `trap -p` printed for them.
- * @returns The listing, the code that sets them again, and whether the ERR trap is a script's own.
+ * @returns The listing, the code that sets them again, and which a script has set.
  */
 function checkTraps(listing: string): ScriptContext["traps"] {
   const has = (signal: string, ending: string): boolean =>
@@ -187,6 +205,7 @@ function checkTraps(listing: string): ScriptContext["traps"] {
   return {
     listing,
     repair: missing.map((signal) => `\\builtin trap -- "$${TRAPS[signal]}" ${signal}\n`).join(""),
+    hasExitTrap: has("EXIT", "'"),
     hasErrorTrap: has("ERR", "'") && !isOurs("ERR"),
   };
 }

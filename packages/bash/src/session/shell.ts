@@ -8,16 +8,22 @@ import type {
   StreamPaths,
 } from "@shell-next/native";
 import { INPUT_RELAY } from "@shell-next/native";
-import type { Notices, Report } from "../protocol/report.js";
-import { compoundRequest, type Request, scriptRequest } from "../protocol/requests.js";
+import { type Notices, type Report, sendingNotice } from "../protocol/report.js";
+import {
+  compoundRequest,
+  type Request,
+  scriptRequest,
+  simpleRequest,
+} from "../protocol/requests.js";
 import { quote } from "../syntax/quote.js";
 import { keepingStatus } from "../syntax/status.js";
 import type { Hints } from "./hints.js";
 import { RequestChannel } from "./request-channel.js";
 import { ScriptContext } from "./script-context.js";
+import { SimpleScripts } from "./simple-scripts.js";
 
 /** What may come with a command. */
-export interface RunOptions extends Omit<Notices, "refused"> {
+export interface RunOptions extends Omit<Notices, "refused" | "kinds"> {
   /** The input of `sn_enter`, if it has a folder or variables of its own. */
   readonly overrides?: string | undefined;
 }
@@ -29,6 +35,8 @@ export interface Script {
   /** A word that expands to its text. */
   readonly word: string;
   readonly hints: Hints;
+  /** The text itself, if it may be a simple script. */
+  readonly text?: string;
 }
 
 /** One live Bash. It runs one request at a time. */
@@ -38,6 +46,7 @@ export class Shell {
   readonly file: CommandFile;
   context: ScriptContext = new ScriptContext();
   readonly #wire: PathWire;
+  readonly #simple = new SimpleScripts();
 
   /**
    * Takes over a Bash that has been sent nothing.
@@ -111,10 +120,23 @@ export class Shell {
   ): Promise<Report> {
     const { context } = this;
     const { isGuarded, overrides } = options;
-    const code = script.setup + context.inShell(script.word, script.hints);
+    const verdict = this.#simple.examine(
+      isGuarded || !context.allowsSimpleScripts ? undefined : script.text,
+    );
+    if (verdict.isSimple) {
+      const call = { code: context.simplyInShell(script.word), streams, overrides };
+      return this.#run((id) => simpleRequest(id, call, context.options), options);
+    }
+    const question = verdict.question ? sendingNotice("kinds", verdict.question) : "";
+    const code = script.setup + question + context.inShell(script.word, script.hints);
+    let answer: string | undefined;
+    const kinds = (text: string): void => {
+      answer = text;
+    };
     const write = (id: string): Request =>
-      scriptRequest(id, { code, streams, isGuarded }, overrides);
-    const report = await this.#run(write, options);
+      scriptRequest(id, { code, streams, overrides }, isGuarded);
+    const report = await this.#run(write, { ...options, kinds });
+    this.#simple.learn(verdict, answer);
     const repair = context.update(report, script.hints);
     if (repair) this.interpreter.send(repair);
     return report;

@@ -42,7 +42,8 @@ export class ProgramTask implements Task {
     // A child Bash would inherit `+h` through SHELLOPTS, so there the remembered paths are forgotten instead.
     const forget = context.exportsOptions ? "\\builtin hash -r;" : "\\builtin set +h;";
     const search = executable.includes("/") ? "" : forget;
-    return `(${enter}${search}${context.beforeProgram()}\\builtin exec -- ${words})`;
+    // Its complaints start with BASH_SOURCE, by which `ExecWatch` knows them.
+    return `(${enter}sn_no_frames=("$sn_file");${search}${context.beforeProgram()}\\builtin exec -- ${words})`;
   }
 
   /**

@@ -49,8 +49,8 @@ export class ScriptTask implements Task {
    * @returns The script.
    */
   toScript(): Script {
-    const file = this.#file;
-    if (!file) return { setup: "", word: quote(this.#text), hints: findHints(this.#text) };
+    const [file, text] = [this.#file, this.#text];
+    if (!file) return { setup: "", word: quote(text), hints: findHints(text), text };
     const setup = `sn_text=("$(<${quote(file.path)})")&&[[ $sn_text || -r ${quote(file.path)} ]]||\\builtin exit;`;
     return { setup, word: '"$sn_text"', hints: this.#hints };
   }

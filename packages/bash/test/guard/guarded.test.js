@@ -37,6 +37,10 @@ const CASES = {
       },
     ),
   ],
+  "exit traces and complains as the builtin does": [
+    guarded("set -x; (exit 2); exit 3", { code: 3, stderr: "+++ exit 2\n+++ exit 3\n" }),
+    guarded("exit abc", { code: 2, stderrHas: "numeric argument required", kept: true }),
+  ],
   "a function named exit is the user's": [
     guarded("exit() { echo mine; }"),
     guarded("exit; echo on", { stdout: "mine\non\n" }),
@@ -59,7 +63,7 @@ const CASES = {
     guarded("bye; : ${NOPE:?}", { code: "nonzero", kept: false }),
     guarded("trap 'x=1; exit 6; echo NO' EXIT; exit 1", { code: 6, stdout: "", kept: true }),
     guarded("trap 'true; exit' EXIT; (exit 7)", { code: 7, kept: true }),
-    guarded("set -e; trap 'false; echo NO' EXIT", { code: 0, stdout: "", kept: true }),
+    guarded("set -e; trap '(exit 8); echo NO' EXIT", { code: 8, stdout: "", kept: true }),
     { script: "echo $x; exit", stdout: "1\nsession\n", outcome: "session_lost", usable: false },
   ],
   "a stop lets the EXIT trap finish, and keeps the changes": [
@@ -80,6 +84,7 @@ const CASES = {
       stdout: "go\nbye\n",
       kept: false,
     }),
+    guarded("echo go; exec sleep 60", { stopAt: "go", forced: false, kept: false }),
     { script: "echo ${x-unset}", stdout: "unset\n" },
   ],
   "what would break an unguarded session is undone": [

@@ -41,6 +41,12 @@ const CASES = {
     { script: "false", code: 1, options: { guarded: true } },
     { script: "declare -F", stdout: "" },
   ],
+  "variables can be saved, and restored by a later command": [
+    { script: "x=1; declare -p >saved" },
+    { script: "x=2; . ./saved 2>/dev/null; echo $x", stdout: "1\n" },
+    { script: ". ./saved 2>/dev/null; echo go; sleep 60; echo NO", stopAt: "go", stdout: "go\n" },
+    OK,
+  ],
   "traps can be saved and restored": [
     {
       script: `saved=$(trap -p); trap 'echo E' ERR; trap '' INT TERM; trap - ERR INT TERM; eval "$saved"`,
