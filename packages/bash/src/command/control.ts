@@ -1,6 +1,8 @@
 import type { Awaitable, CommandExit, Containment } from "@shell-next/core/driver";
 import type { ProcessScope } from "@shell-next/core/platform";
 import { escalate, type PosixScope } from "@shell-next/native";
+import type { Shell } from "../session/shell.js";
+import { signalReplacement } from "./replacement.js";
 
 /** What a stop is sent to. */
 export type StopTarget = Pick<ProcessScope, "signal" | "isEmpty">;
@@ -17,6 +19,16 @@ export class CommandControl {
   stopping: Promise<Containment> | undefined;
   #makeTarget: (() => StopTarget) | undefined;
   #graceMs: number | undefined;
+  readonly #ownShell: Shell | undefined;
+
+  /**
+   * Starts with no processes.
+   *
+   * @param ownShell - The shell, if the command is a script that runs in it, and so may replace it.
+   */
+  constructor(ownShell: Shell | undefined) {
+    this.#ownShell = ownShell;
+  }
 
   /** Whether a stop has been asked for. A command that has not begun must then not begin. */
   get isStopped(): boolean {
@@ -50,10 +62,12 @@ export class CommandControl {
    * Signals the programs that the command is running now.
    *
    * @param name - The signal.
-   * @returns A promise, if the command has begun.
    */
-  signal(name: NodeJS.Signals): Awaitable<void> {
-    return this.scope?.signalPrograms(name);
+  async signal(name: NodeJS.Signals): Promise<void> {
+    const { scope } = this;
+    if (!scope) return;
+    await scope.signalPrograms(name);
+    if (this.#ownShell) await signalReplacement(this.#ownShell, scope, name);
   }
 
   /**
@@ -87,7 +101,7 @@ export class CommandControl {
    */
   async lose(exit: CommandExit): Promise<CommandExit> {
     this.isOver = true;
-    if (!this.stopping) return exit;
-    return { ...exit, forced: !this.isShellReplaced, containment: await this.stopping };
+    const containment = await this.stopping;
+    return containment ? { ...exit, forced: !this.isShellReplaced, containment } : exit;
   }
 }

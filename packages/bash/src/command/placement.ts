@@ -15,6 +15,19 @@ import { BashCommand } from "./command.js";
 import { CommandControl } from "./control.js";
 
 /**
+ * Recognizes a command that changes the session's own state.
+ *
+ * @param request - The command.
+ * @param task - What it runs.
+ * @returns Whether it is a script that runs in the shell itself.
+ */
+function runsInShell(request: CommandRequest, task: Task): task is ScriptTask {
+  return (
+    task instanceof ScriptTask && !(request.isolated || request.background || request.terminal)
+  );
+}
+
+/**
  * Chooses the runner of a command that has pipes for its streams.
  *
  * @param site - The command.
@@ -22,9 +35,9 @@ import { CommandControl } from "./control.js";
  * @returns The runner.
  */
 function runnerFor(site: RunSite, task: Task): Runner {
-  const { background, isolated, guarded, detachable } = site.request;
+  const { background, guarded, detachable } = site.request;
   if (background) return new JobRunner(site, task);
-  const isInShell = task instanceof ScriptTask && !isolated;
+  const isInShell = runsInShell(site.request, task);
   const runner = isInShell ? new InShellRunner(site, task) : new ForegroundRunner(site, task);
   // A shell that waits for a subshell cannot be asked for its state, so `detach` needs the standby too.
   return guarded || detachable ? new GuardedRunner(site, runner, isInShell) : runner;
@@ -53,7 +66,7 @@ export function placeCommand(
       ? new ScriptTask(shell, command.text)
       : new ProgramTask(shell, command, observer));
   const output = task.output ?? observer;
-  const control = new CommandControl();
+  const control = new CommandControl(runsInShell(request, task) ? shell : undefined);
   const site = { session, shell, request, observer, control };
   if (request.terminal) {
     const size: TerminalSize = request.terminal;

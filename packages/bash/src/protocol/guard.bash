@@ -4,14 +4,20 @@
 
 # Prints the options and traps that a guarded command must leave as they were. guard/settings.ts reads this.
 sn_print_settings() {
-  sn_repair
+  sn_refresh_options
   builtin printf '%s\0' "$SHELLOPTS" "$BASHOPTS" "${sn_suspended_traps-}"
   builtin trap -p
 }
 
+# Variables such as GLOBIGNORE change options, but BASHOPTS shows that only after the next `shopt`.
+sn_refresh_options() {
+  sn_repair
+  builtin shopt -q mailwarn && builtin shopt -s mailwarn || builtin shopt -u mailwarn
+}
+
 # Brings back the options in sn_settings, and leaves only the session's traps.
 sn_reset_settings() {
-  sn_repair
+  sn_refresh_options
   builtin trap - "${sn_signals[@]}" ERR || ((1))
   # POSIX mode changes some options of `shopt`, and `extdebug` changes some of `set`, so those come twice.
   [[ $SHELLOPTS == "${sn_settings[0]}" && $BASHOPTS == "${sn_settings[1]}" ]] || builtin eval "

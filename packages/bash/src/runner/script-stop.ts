@@ -1,8 +1,8 @@
-import { basename } from "node:path/posix";
 import { SessionBrokenError } from "@shell-next/core";
 import { phrase, verbatim } from "@shell-next/core/internal";
 import { hasSignal, type PosixScope, type ProcessRow, type ScopeView } from "@shell-next/native";
 import type { StopTarget } from "../command/control.js";
+import { signalReplacement } from "../command/replacement.js";
 import type { RunSite } from "./runner.js";
 
 /**
@@ -101,14 +101,9 @@ export class ScriptStop implements StopTarget {
 
   /** Asks a program that `exec` put in the shell's place to end. The stop signal would just kill it. */
   async #endReplacement(): Promise<void> {
-    const { interpreter } = await this.#scope.look();
-    const names = ["bash", basename(this.#site.shell.interpreter.file)];
-    const isShell = (row: ProcessRow): boolean =>
-      hasSignal(row.caught, "SIGVTALRM") || names.some((name) => row.image.startsWith(name));
-    if (!interpreter || isShell(interpreter)) return;
-    this.#site.control.isShellReplaced = true;
-    await this.#signalShell("SIGTERM");
-    this.#phase = "ending";
+    const { shell, control } = this.#site;
+    control.isShellReplaced = await signalReplacement(shell, this.#scope, "SIGTERM");
+    if (control.isShellReplaced) this.#phase = "ending";
   }
 
   /**

@@ -80,6 +80,12 @@ export async function greet(
     }
     enclosure.checkInterpreter(pid, reportedPid);
     interpreter.send(shell.context.update(greeting, NO_HINTS));
+    // Bash cannot trap a signal that was ignored when it started.
+    if (shell.context.traps.repair.includes("VTALRM")) {
+      throw new SessionStartupError(
+        phrase`\`executable\` starts Bash with SIGVTALRM ignored, so its scripts could not be stopped`,
+      );
+    }
     return shell;
   } catch (error) {
     await shell.close();

@@ -104,6 +104,11 @@ const CASES = {
     guarded("set +u; trap - USR1; unset $(compgen -v) 2>/dev/null; x=1", { kept: true }),
     { script: "kill -USR1 $$; [[ -o nounset ]]; echo $? $x", stdout: "usr1\n0 1\n" },
   ],
+  "options that variables set come back too": [
+    { script: "GLOBIGNORE=x POSIXLY_CORRECT=1" },
+    guarded("kill -9 $$", { code: 137 }),
+    { script: "shopt -q dotglob && echo $POSIXLY_CORRECT", stdout: "1\n" },
+  ],
   "the earlier folder comes back even if the command deleted it": [
     { script: "mkdir -p a/b; cd a/b; here=$PWD" },
     guarded("cd ../..; rm -r a; kill -9 $$", { code: 137, kept: false }),
@@ -189,6 +194,20 @@ describeEachBash("guarded commands", (open) => {
       expect(result.error.message).toContain("the state from before the command was lost");
     },
   );
+
+  test("a signal reaches a program that replaced the shell, and never the shell", async () => {
+    const { shell } = await open();
+    for (const start of ["exec", "cd .;"]) {
+      const script = `${start} sh -c 'trap "exit 4" USR1; echo go; while :; do :; done'`;
+      const handle = shell.submit(new SessionScript(script), GUARDED);
+      await handle.expect("go");
+      handle.signal("SIGUSR1");
+      expect(await handle.wait()).toMatchObject({
+        status: { code: 4 },
+        stateKept: start !== "exec",
+      });
+    }
+  });
 
   test("a shell that is dead before the command is a loss", async () => {
     const { shell, text } = await open();

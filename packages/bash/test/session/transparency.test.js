@@ -127,6 +127,14 @@ describeEachBash("what a script sees of the session", (open, executable) => {
     expect(await text('echo "$0 $BASH_SOURCE $# $PWD"; pwd -P')).toBe(`bash bash 0 ${cwd}\n${cwd}`);
   });
 
+  test("a wrapper that ignores the stop signal is refused", async () => {
+    const wrapper = join(tempFolder(), "wrapper");
+    writeFileSync(wrapper, `#!/bin/sh\ntrap '' VTALRM; exec '${executable}' "$@"\n`, {
+      mode: 0o755,
+    });
+    await expect(openSession({}, wrapper)).rejects.toThrow(/SIGVTALRM ignored/);
+  });
+
   test("a wrapper that stays as the shell's parent is refused", async () => {
     const wrapper = join(tempFolder(), "wrapper");
     writeFileSync(wrapper, `#!/bin/sh\n'${executable}' "$@"\nexit\n`, { mode: 0o755 });
