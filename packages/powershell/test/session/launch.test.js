@@ -132,6 +132,23 @@ describe("starting", needs("pwsh"), () => {
     },
   );
 
+  test.for([0, 10_000])(
+    "a host in a session, stopped with a grace of %i ms, leaves no process or file",
+    needs("posix"),
+    async (softStop) => {
+      const temp = privateTemp();
+      const entry = fileURLToPath(new URL("../support/abandon.js", import.meta.url));
+      const outfile = await bundleApp(entry, temp.cwd, { format: "cjs" });
+      const { shell, submit } = await open();
+      const code = `& '${process.execPath}' '${outfile}' '${tools.pwsh}' busy`;
+      const handle = submit(code, { timeouts: { softStop } });
+      const pids = (await handle.expect("\n")).before.trim().split(" ").map(Number);
+      expect((await handle.stop()).cleanup.contained).toBe(true);
+      await shell.close();
+      expect([...pids.filter(isRunning), ...temp.own()]).toEqual([]);
+    },
+  );
+
   test.for(["idle", "busy"])(
     "a host that ends while %s leaves no process or file",
     needs("posix"),

@@ -66,6 +66,9 @@ export async function killAll(
     let kills = 0;
     for (let round = 0; rows.length > 0; round++) {
       const { watchers, others } = splitWatchers(rows);
+      // An earlier freeze of the whole command, as a stop in PowerShell makes, may hold a watcher.
+      if (watchers.length > 0)
+        await processes.machine.signal(watchers.map((pid): Signal => [pid, "SIGCONT"]));
       const targets =
         round === 0 || performance.now() >= deadline
           ? await freezer.freeze(others, listOthers)

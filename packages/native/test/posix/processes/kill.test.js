@@ -54,7 +54,7 @@ test("an inner session's watcher is hurried, and killed only if it does not fini
   const rows = { 10: { image: WATCHER_NAME }, 11: { parent: 10 } };
   const { sent, kill } = pretend([10, 11], () => undefined, rows);
   expect((await kill()).contained).toBe(false);
-  expect([...new Set(sent)]).toEqual(["USR1 10", "KILL 10"]);
+  expect([...new Set(sent)]).toEqual(["CONT 10", "USR1 10", "KILL 10"]);
 });
 
 test("a process that may not be signalled is not contained", async () => {
