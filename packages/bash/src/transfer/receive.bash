@@ -12,7 +12,7 @@ fail() {
 # Takes the kind of the first record. A rename needs the hidden folder on the destination's disk.
 make_staging() {
   [[ $1 == folder || (! -d $to && $to != */) ]] || fail "$to is a folder; give the file's own path"
-  [[ $1 == file || -d $to || ! -e $to ]] || fail "$to is not a folder"
+  [[ $1 != folder || -d $to || ! -e $to ]] || fail "$to is not a folder"
   local parent=$to
   if [[ ! -d $to ]]; then
     while [[ $to == */ ]]; do to=${to%/}; done
@@ -30,6 +30,13 @@ receive_file() {
     (($2 < 65536)) || dd bs=65536 count=$(($2 / 65536)) iflag=fullblock status=none || exit
     (($2 % 65536 == 0)) || dd bs=$(($2 % 65536)) count=1 iflag=fullblock status=none || exit
   } >"$1" || exit
+}
+
+# Does the same for a small file without NUL, which Bash can hold, and so needs no process.
+receive_text() {
+  local text=''
+  (($2 == 0)) || read -r -N "$2" text || exit
+  printf %s "$text" >"$1" || exit
 }
 
 # Takes a mode and a path, or nothing to finish. Neighbours with one mode share a process.
@@ -68,6 +75,7 @@ while field kind && [[ $kind != end ]]; do
     folder) mkdir -m "$mode" -- "$staging/$path" || exit ;;
     link) field target && { ln -s -- "$target" "$staging/$path" || exit; } ;;
     file) receive_file "$staging/$path" "$size" && set_mode "$mode" "$staging/$path" ;;
+    text) receive_text "$staging/$path" "$size" && set_mode "$mode" "$staging/$path" ;;
   esac
 done
 set_mode '' ''

@@ -1,6 +1,5 @@
-import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { lstat, readdir, readlink, stat } from "node:fs/promises";
+import { lstat, readdir, readFile, readlink, stat } from "node:fs/promises";
 import type { DriverCommand, Transfer } from "@shell-next/core/driver";
 import { phrase, plainError } from "@shell-next/core/internal";
 import { quote } from "../syntax/quote.js";
@@ -9,6 +8,9 @@ import script from "./receive.bash?raw";
 
 /** Bytes read from a file at a time: few calls, yet frequent progress on a slow link. */
 const READ_BYTES = 1_048_576;
+
+/** The size up to which Bash reads a file sooner than it could start a program to do so. */
+const SMALL_BYTES = 32_768;
 
 /**
  * Lists a file, or a folder and all that is below it. Only the source itself is followed if it is a link.
@@ -35,6 +37,19 @@ async function list(root: string, path: string, entries: Entry[]): Promise<void>
 }
 
 /**
+ * Writes the fields that start an entry.
+ *
+ * @param entry - The entry.
+ * @param kind - Its kind, or `text` for a file that Bash can hold in a variable.
+ * @returns The bytes.
+ */
+function header(entry: Entry, kind: Entry["kind"] | "text"): Buffer {
+  const fields = [kind, modeOf(entry).toString(8), entry.size, entry.path];
+  if (kind === "link") fields.push(entry.target);
+  return Buffer.from(`${fields.join("\0")}\0`, "latin1");
+}
+
+/**
  * Produces an upload as `receive.bash` reads it.
  *
  * @param transfer - The upload, which hears of progress as each piece is taken.
@@ -47,16 +62,18 @@ async function* encode(transfer: Transfer, entries: readonly Entry[]): AsyncGene
   let bytes = 0;
   transfer.progress({ bytes, totalBytes });
   for (const entry of entries) {
-    const fields = [entry.kind, modeOf(entry).toString(8), entry.size, entry.path];
-    if (entry.kind === "link") fields.push(entry.target);
-    yield Buffer.from(`${fields.join("\0")}\0`, "latin1");
-    if (entry.kind !== "file") continue;
+    if (entry.kind !== "file") {
+      yield header(entry, entry.kind);
+      continue;
+    }
     const source = hostPath(transfer.from, entry.path);
+    const small = entry.size <= SMALL_BYTES ? await readFile(source) : undefined;
+    yield header(entry, small && !small.includes(0) ? "text" : "file");
     const highWaterMark = Math.min(entry.size + 1, READ_BYTES);
     let left = entry.size;
-    for await (const chunk of createReadStream(source, { highWaterMark })) {
+    for await (const chunk of small ? [small] : createReadStream(source, { highWaterMark })) {
       left -= chunk.length;
-      if (left < 0) break;
+      if (left < 0 || chunk.length === 0) break;
       yield chunk;
       bytes += chunk.length;
       transfer.progress({ bytes, totalBytes });
@@ -80,7 +97,7 @@ export function upload(
 ): TransferSide {
   return {
     script,
-    words: `${quote(transfer.to)} ${randomUUID()}`,
+    words: `${quote(transfer.to)} ${crypto.randomUUID()}`,
     async run() {
       const input = command();
       try {

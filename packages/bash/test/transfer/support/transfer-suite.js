@@ -62,6 +62,20 @@ function defineDirection(direction, open) {
     }
   });
 
+  test("copies every byte of small files, which Bash reads itself unless they hold NUL", async () => {
+    const { source, target, copy } = await setUp();
+    const bytes = Array.from({ length: 255 }, (_, index) => index + 1);
+    const contents = [
+      ...[1, 9, 10, 32, 92, 127, 255].flatMap((byte) => [[byte], [byte, byte], [byte, 65, byte]]),
+      ...[[], [0], [0, 65], [65, 0], [1, 127], [127, 1], bytes, [...bytes, 0, ...bytes]],
+      ...[32_767, 32_768, 32_769].map((size) => Buffer.alloc(size, Buffer.from(bytes))),
+    ];
+    for (const [index, data] of contents.entries())
+      write(join(source, "tree", `${index}`), Buffer.from(data));
+    await copy("tree", "tree");
+    expect(snapshot(join(target, "tree"))).toEqual(snapshot(join(source, "tree")));
+  });
+
   test("copies a folder exactly, whatever its names and the session's state", async () => {
     const { source, target, copy, text } = await setUp();
     const tree = join(source, "-tree");
