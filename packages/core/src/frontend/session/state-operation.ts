@@ -29,6 +29,7 @@ const NEEDS: Partial<Record<SessionCall["type"], keyof SessionCapabilities>> = {
  *
  * @param session - The session, whose lease is held.
  * @param name - The operation, for messages.
+ * @param limitMs - How long the shell has.
  * @param ask - The driver's call.
  * @returns The answer.
  * @throws {ShellError} When there is none.
@@ -36,12 +37,13 @@ const NEEDS: Partial<Record<SessionCall["type"], keyof SessionCapabilities>> = {
 async function perform<Value>(
   session: SessionCore,
   name: Phrase,
+  limitMs: number,
   ask: (driver: Driver) => Promise<Value>,
 ): Promise<Value> {
   try {
-    const answer = await within(session.clock, ANSWER_MS, ask(session.driver));
+    const answer = await within(session.clock, limitMs, ask(session.driver));
     if (answer !== EXPIRED) return answer;
-    throw new SessionProtocolError(phrase`The shell did not answer ${name} within ${ANSWER_MS} ms`);
+    throw new SessionProtocolError(phrase`The shell did not answer ${name} within ${limitMs} ms`);
   } catch (thrown) {
     const cause = toError(thrown);
     if (!isRefusal(cause) && !(cause instanceof SessionStateError)) session.break(cause);
@@ -72,11 +74,13 @@ export function operate<Value>(
     const copiesState = needed === "checkpoints";
     session.checkAvailable(copiesState);
     session.runtime.record?.(call);
+    // A large state takes long to list, so it gets the time that a new session has to load it.
+    const limitMs = Math.max(ANSWER_MS, copiesState ? session.fixed.startupTimeout : 0);
     const claim: Claim = {
       id: null,
       copiesState,
       start: () => {
-        const answering = perform(session, verbatim(call.type), ask);
+        const answering = perform(session, verbatim(call.type), limitMs, ask);
         const release = (): void => session.lease.release(claim);
         answering.then(release, release);
         answering.then(resolve, reject);

@@ -23,6 +23,19 @@ describe("a checkpoint", () => {
     expect(inspect(checkpoint)).toBe("Checkpoint { version: 1, backend: 'puppet' }");
   });
 
+  test("of a large state may take as long as a start", async () => {
+    const answers = [deferred(), deferred()];
+    const checkpoint = vi.fn(() => answers[checkpoint.mock.calls.length - 1].promise);
+    const rig = await openPuppet({ driver: { checkpoint }, startupTimeout: 60_000 });
+    const slow = rig.shell.checkpoint();
+    await rig.clock.advance(59_999);
+    answers[0].resolve(STORED.state);
+    expect((await slow).state).toEqual(STORED.state);
+    const stuck = rejection(rig.shell.checkpoint());
+    await rig.clock.advance(60_000);
+    expect((await stuck).message).toContain("did not answer checkpoint within 60000 ms");
+  });
+
   test("of version 1 opens, with the configuration on top", async () => {
     const checkState = vi.fn();
     const rig = await openPuppet({
