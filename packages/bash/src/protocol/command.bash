@@ -106,3 +106,21 @@ sn_release_child() {
   fi
   builtin set +m
 }
+
+# Turns `errtrace` off, and tells the host, if a file in sn_paths or a function in sn_callees may set an ERR
+# trap or that option, or export SHELLOPTS. The subshell keeps BASH_REMATCH and the locale as they were.
+sn_review_loan() {
+  (
+    builtin trap - ERR
+    builtin shopt -u nocasematch
+    LC_ALL=C sn_text=$( ((${#sn_callees[@]} == 0)) || builtin declare -f -- "${sn_callees[@]}")
+    for sn_path in "${sn_paths[@]}"; do
+      [[ ! -f $sn_path ]] || sn_text+=$'\n'$(<"$sn_path")
+    done
+    sn_pattern='errtrace|SHELLOPTS|set [-+a-zA-Z ]*-[a-zA-Z]*E|[^[:alnum:]_$]ERR([^[:alnum:]_]|$)'
+    [[ ! $sn_text =~ $sn_pattern ]]
+  ) 2>&- || {
+    builtin set +E
+    builtin printf '%s[%s:unlent ]%s' "$sn_token" "$sn_id" "$sn_token" 1<>"$sn_replies"
+  }
+}

@@ -23,6 +23,8 @@ export interface Notices {
   refused?(text: string): void;
   /** These are the kinds of the names that the script was about to run. */
   kinds?(text: string): void;
+  /** The script runs without the loan of `errtrace`, for the sake of code that it sources or calls. */
+  unlent?(): void;
   /** The shell has begun to leave a script that is being stopped, and has stopped itself until it gets CONT. */
   leaving?(): void;
   /** A guarded script that is being stopped has begun its EXIT trap. */

@@ -21,9 +21,10 @@ import type { Hints } from "./hints.js";
 import { RequestChannel } from "./request-channel.js";
 import { ScriptContext } from "./script-context.js";
 import { SimpleScripts } from "./simple-scripts.js";
+import { checkingUnseenCode } from "./unseen-code.js";
 
 /** What may come with a command. */
-export interface RunOptions extends Omit<Notices, "refused" | "kinds"> {
+export interface RunOptions extends Omit<Notices, "refused" | "kinds" | "unlent"> {
   /** The input of `sn_enter`, if it has a folder or variables of its own. */
   readonly overrides?: string | undefined;
 }
@@ -35,7 +36,7 @@ export interface Script {
   /** A word that expands to its text. */
   readonly word: string;
   readonly hints: Hints;
-  /** The text itself, if it may be a simple script. */
+  /** The text itself, unless it is long. */
   readonly text?: string;
 }
 
@@ -127,17 +128,27 @@ export class Shell {
       const call = { code: context.simplyInShell(script.word), streams, overrides };
       return this.#run((id) => simpleRequest(id, call, context.options), options);
     }
-    const question = verdict.question ? sendingNotice("kinds", verdict.question) : "";
-    const code = script.setup + question + context.inShell(script.word, script.hints);
+    let { hints } = script;
+    let checks = verdict.question ? sendingNotice("kinds", verdict.question) : "";
+    if (context.isErrtraceLent && !hints.needsOwnErrtrace)
+      checks += checkingUnseenCode(script.text ?? "", context.hints.needsOwnErrtrace);
+    const code = script.setup + checks + context.inShell(script.word, hints);
     let answer: string | undefined;
-    const kinds = (text: string): void => {
-      answer = text;
-    };
-    const write = (id: string): Request =>
-      scriptRequest(id, { code, streams, overrides }, isGuarded);
-    const report = await this.#run(write, { ...options, kinds });
+    const report = await this.#run(
+      (id) => scriptRequest(id, { code, streams, overrides }, isGuarded),
+      {
+        ...options,
+        kinds(text) {
+          answer = text;
+        },
+        unlent() {
+          hints = { ...hints, needsOwnErrtrace: true };
+          context.noteCode(hints);
+        },
+      },
+    );
     this.#simple.learn(verdict, answer);
-    const repair = context.update(report, script.hints);
+    const repair = context.update(report, hints);
     if (repair) this.interpreter.send(repair);
     return report;
   }

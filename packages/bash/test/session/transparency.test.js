@@ -67,8 +67,24 @@ const CASES = {
     { script: "set -e; f() { false; }; f", code: 1 },
   ],
   "SHELLOPTS that a sourced file exported is noticed": [
-    { script: `${CHILD}; tr @ S >lib <<<'export @HELLOPT@'; . ./lib` },
-    { script: "bash child", stdout: "E\n" },
+    { script: `${CHILD}; tr @ S >lib <<<'export @HELLOPT@'; s=source; $s ./lib` },
+    { script: "bash child; export -n SHELLOPTS", stdout: "E\n" },
+    { script: ". ./lib; bash child", stdout: "E\n" },
+  ],
+  "an ERR trap that a sourced file sets reaches functions only under its own errtrace": [
+    {
+      script: `tr a-z A-Z <<<err | sed "s/.*/trap 'echo E' &/" >lib; sed 's/^/set -@; /' lib | tr @ E >strict; d=$PWD`,
+    },
+    { script: 'f() { false; :; }; source "$d"/lib; f', stdout: "" },
+    { script: "f; trap - ERR", stdout: "" },
+    { script: ". ./strict; f", stdout: "E\n" },
+    { script: "f", stdout: "E\n" },
+  ],
+  "nor does one that an earlier function sets": [
+    { script: "f() { false; :; }; arm() { trap 'echo E' ERR; }" },
+    { script: "set -e; g() { false; }; g", code: 1 },
+    { script: "set +e; arm; f", stdout: "" },
+    { script: "f", stdout: "" },
   ],
   "traps and builtins that unseen code changed are noticed": [
     {

@@ -21,7 +21,7 @@ interface Waiter {
 }
 
 /**
- * Words a pattern for a message.
+ * Describes a pattern for a message.
  *
  * @param pattern - The pattern, or its alternatives.
  * @param mask - Hides secrets, before a cut could split them.
@@ -109,7 +109,7 @@ export class Matcher {
   }
 
   /**
-   * Words a miss.
+   * Describes a miss.
    *
    * @param pattern - What was looked for.
    * @param streams - Where.

@@ -27,11 +27,11 @@ export interface Interpreter<Host extends Enclosure = Enclosure> {
   /**
    * Sends a request and waits for its reply.
    *
-   * @param word - Words the request, given the id that its replies must carry.
+   * @param write - Writes the request, given the id that its replies must carry.
    * @param interim - Sees each reply first.
    * @returns The last reply's body. Rejects with a `SessionBrokenError` once the interpreter is gone.
    */
-  request(word: (id: number) => string, interim?: InterimReply): Promise<string>;
+  request(write: (id: number) => string, interim?: InterimReply): Promise<string>;
   /** Writes a new file. Never give it an environment value or a password. */
   writeScript(content: Iterable<string> | Uint8Array, extension: string): Promise<ScriptFile>;
   /** Kills an interpreter that can no longer be trusted. `cause` is reported as the loss. */

@@ -100,15 +100,15 @@ export class InterpreterProcess<Host extends Enclosure = Enclosure> implements I
   /**
    * Sends a request.
    *
-   * @param word - Words it.
+   * @param write - Writes it.
    * @param interim - Sees each reply first.
    * @returns The last reply's body.
    */
-  request(word: (id: number) => string, interim?: InterimReply): Promise<string> {
+  request(write: (id: number) => string, interim?: InterimReply): Promise<string> {
     return new Promise((resolve, reject) => {
       if (this.loss) throw this.loss.cause;
       const id = this.#nextId();
-      this.#wire.send(word(id));
+      this.#wire.send(write(id));
       this.#pending.add({ id, interim, resolve, reject });
       this.child.hold();
     });
