@@ -12,6 +12,9 @@ const SET_BY_SUDO = /^(HOME|PATH|USER|USERNAME|LOGNAME|SHELL|MAIL|SHLVL|SUDO_\w+
 /** The options that would trace or end the code that comes before the script. */
 const LATE_OPTIONS: readonly string[] = ["errexit", "keyword", "verbose", "xtrace"];
 
+/** Starts the loader again, as Bash lets `BASH_SOURCE` be changed only if it came from the environment. */
+const RESTART: string = 'exec /usr/bin/env BASH_SOURCE= "$BASH" -c "$BASH_EXECUTION_STRING" bash';
+
 /**
  * Drops the spaces and semicolons that Bash adds when it prints a function.
  *
@@ -50,8 +53,8 @@ function copyState(state: ShellState, inherited: Environment, own: Environment):
 }
 
 /**
- * Builds what the loader reads from stdin: the supervisor, the code that prepares the script's
- * shell, and the script. Each comes after its length in bytes.
+ * Builds what the loader reads from stdin: its restart, the supervisor, the code that prepares the
+ * script's shell, and the script. Each comes after its length in bytes.
  *
  * @param request - A script, or a program with variables of its own.
  * @param mark - The command's mark, which `pam_limits` will have erased.
@@ -72,20 +75,21 @@ export function buildPayload(
       : `\\builtin export ${quote(`${name}=${value}`)}\n`,
   );
   const late = LATE_OPTIONS.filter((name) => state?.options[name]).map((name) => ` -o ${name}`);
+  const setLate = late.length > 0 ? `\\builtin set${late.join("")};` : "";
   const text =
     command.kind === "script"
-      ? command.text
+      ? setLate + command.text
       : `exec -- ${[command.executable, ...command.args].map(quote).join(" ")}`;
+  const isJob = request.background ? "1" : "";
   const blocks = [
-    Buffer.from(`ulimit -Sx '${mark}' 2>/dev/null\n${supervisor}`),
+    Buffer.from(RESTART),
+    Buffer.from(`ulimit -Sx '${mark}' 2>/dev/null\nsn_is_job=${isJob}\n${supervisor}`),
     Buffer.concat([
       ...(state ? [copyState(state, inherited, env)] : []),
       Buffer.from(variables.join("")),
     ]),
     // On the script's own first line, so that its errors have the right line numbers.
-    Buffer.from(
-      `\\builtin unset -v sn_script;${late.length > 0 ? `\\builtin set${late.join("")};` : ""}${text}`,
-    ),
+    Buffer.from(`\\builtin unset -v sn_script;${text}`),
   ];
   return Buffer.concat(blocks.flatMap((block) => [Buffer.from(`${block.length}\n`), block]));
 }

@@ -19,13 +19,15 @@ describe.each(["bash", "bash44", "bash51", "bash53"])(
       const { run, elevated } = await open({ shell: tools[name] });
       await run(`set -euo pipefail; shopt -s nullglob; export REL=/srv/r1; readonly R=r; set -- a 'b c'
         list=(1 $'\\xff\\n'); declare -A map=([k]=v); f() { echo "f $1"; }; export -f f; alias ll='f alias'
-        printf() { echo shadowed; }; source() { echo shadowed; }`);
+        printf() { echo shadowed; }; source() { echo shadowed; }; where() { echo $BASH_SOURCE; }`);
       for (const text of [
         'false; echo "rm -rf $REL/tmp"',
         "echo $missing",
         "false | true; echo NO",
         'echo "$BASH_VERSION" ${-/c} "$@" /no*ne; declare -p REL R list map; ll; bash -c "f child"',
         "echo one\necho two; return 4",
+        'echo "$0 $BASH_SOURCE"; missing-program 2>&1 | cut -d: -f1,3',
+        'g() { dirname "${BASH_SOURCE[0]}"; }; g; where; builtin source /dev/null; env | grep -c ^BASH_SOURCE',
       ]) {
         const [expected, result] = [await run(text, { isolated: true }), await elevated(text)];
         expect([result.status.code, result.stdoutStr()], text).toEqual([

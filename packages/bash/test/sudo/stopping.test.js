@@ -27,6 +27,9 @@ const PARENT = {
 const STUBBORN = "trap '' INT TERM; exec sh -c 'echo $$ ready; exec sleep 60'";
 const DAEMON = "(setsid sh -c 'echo $$ ready; exec sleep 60 >&- 2>&-' &)";
 const ONLY_SH = "tester ALL=(root) NOPASSWD: /usr/bin/sh";
+const ONLY_BASH = "tester ALL=(root) NOPASSWD: /usr/bin/bash";
+const TRAPS = "trap 'echo trapped' HUP INT PIPE TERM";
+const WAIT = "sh -c 'echo $$ ready; exec sleep 60'";
 
 /** Kills these processes of the test's own, if they outlive it. */
 function endWithTest(pids, kill = process.kill) {
@@ -93,6 +96,28 @@ describe("under a host that may not signal root's processes", needs("sudo", "bas
       "trap 'sleep .2; echo cleaned; exit 1' INT; echo $$ ready; while :; do sleep .05; done";
     const report = await runHost({ text: `sh -c "${child.replaceAll("$", "\\$")}"; echo NO` });
     expect(report).toMatchObject({ contained: true, output: `${report.pids} ready\ncleaned\n` });
+  });
+
+  test.each([
+    `${TRAPS}; ${WAIT}; echo NO`,
+    `(${TRAPS}; ${WAIT}; echo NO); echo NO`,
+    `exec 3>&1; echo NO$(${TRAPS}; ${WAIT} >&3; echo NO >&3)`,
+    `(trap : EXIT; ${TRAPS}; ${WAIT}; echo NO) & wait`,
+    `exec 3>&1; ${WAIT} 4>&1 >&3 | { trap '' INT TERM; read -r; echo NO; }`,
+    `timeout 60 ${WAIT}; echo NO`,
+    `set -m; (${WAIT}; echo NO); echo NO`,
+    `setsid -f ${WAIT}; sleep 60; echo NO`,
+  ])("a stop runs no more of %s", async (text) => {
+    const report = await runHost({ text }, { rules: ONLY_BASH });
+    expect(report).toMatchObject({ forced: false, sessionReusable: true, running: [] });
+    expect(report.output).toBe(`${report.pids} ready\n`);
+  });
+
+  test("a script's EXIT trap runs, and a program that ignores INT gets one TERM", async () => {
+    const server = `trap "echo term" TERM; echo $$ ready; for i in 1 2 3 4 5 6; do sleep .4; done`;
+    const text = `trap 'echo cleaned' EXIT; sh -c '${server}' & wait`;
+    const { output } = await runHost({ text, softStop: 3000 });
+    expect(output.split("\n").slice(1).sort()).toEqual(["", "cleaned", "term"]);
   });
 
   test.each([
@@ -260,6 +285,10 @@ describe.each(["bash", "bash44"])("in %s", needs("sudo", "bash", "bash44"), (nam
     await job.expect("hello\n");
     expect(await job.stop()).toMatchObject({ outcome: "stopped", cleanup: { contained: true } });
     expect((await job.wait()).lines()).toEqual(["root", "hello"]);
+    const trapping = new SessionScript(`trap 'echo bye; exit' TERM; ${WAIT} & wait`);
+    const server = await shell.background(trapping, ELEVATED);
+    await server.expect("ready");
+    expect((await server.stop()).lines().at(-1)).toBe("bye");
     const brief = await shell.background(argv`sh -c ${"exit 5"}`, ELEVATED);
     expect((await brief.wait()).status.code).toBe(5);
     await expect(shell.background(argv`true`, answering(["wrong"])[0])).rejects.toThrow(
