@@ -64,6 +64,8 @@ const EVALUATING = [
     "declare -n r=s s=OPTIND; r=§",
     "o=-i; declare $o n=§",
   ],
+  ...["declare -i REPLY; read <<<§", "declare -i MAPFILE; mapfile <<<§", "declare -gi _; : §; :"],
+  ...["declare -i OPTARG; getopts a: o -a §", "declare -n REPLY=OPTIND; read <<<§"],
   ...['n=OPTIND; declare -g "$n"=§', 'n=OPTIND; printf -v "$n" %s §', "n=OPTIND; read $n <<<§"],
   ...["compgen -W §", "compgen -C § x", "mapfile -C § -c 1", "o=-C; mapfile -c 1 $o §"],
   ...["o=-v; printf $o § x", 'o=-v; printf "$o" § x', "o=v; printf -$o § x", "printf {-v,§} x"],

@@ -1,4 +1,4 @@
-import type { Position } from "./positions.js";
+import { PATH_COMMAND, type Position } from "./positions.js";
 
 /** What the script as a whole does to the text of any of its lines. */
 export interface ScriptTraits {
@@ -13,8 +13,10 @@ const GLOBBING: RegExp =
   /^(?:(?:cd|chdir|copy|del|dir|erase|for|move|pushd|ren|rename|type)|if\s.*\bexist)\b/is;
 
 /** cmd's own commands whose arguments are paths and switches. */
-const TAKES_PATHS: RegExp =
-  /^(?:cd|chdir|copy|del|dir|erase|md|mkdir|mklink|move|pushd|rd|ren|rename|rmdir|type)(?![\w-]|\.(?:exe|com))/i;
+const TAKES_PATHS: RegExp = new RegExp(`^${PATH_COMMAND}`, "i");
+
+/** `start`, up to where it takes a word in quotes for the title of a window. */
+const BEFORE_TITLE: RegExp = /^start(?:\s*\/(?!d\b)\w+)*\s+$/i;
 
 /** A line on which another cmd.exe parses part of the text, perhaps without its quotes. */
 const NESTED_SHELL: RegExp = /\b(?:cmd(?:\.exe)?|comspec%)"?\s*\/|(?:^|\bfor\s+\/f\b.*\()\s*['`]/is;
@@ -57,7 +59,7 @@ export function isPath({ command }: Position): boolean {
 }
 
 /**
- * Finds why `echo` or `set` would act on a value instead of keeping it.
+ * Finds why `echo`, `set` or `start` would act on a value instead of keeping it.
  *
  * @param value - The value.
  * @param position - Where it stands.
@@ -70,6 +72,9 @@ function findBuiltinHazard(value: string, { command, after }: Position): string 
   }
   if (/^echo[.:]\S*$/i.test(command) && /[\\/]/.test(value)) {
     return "cmd would look for a program by that path: write echo( instead";
+  }
+  if (BEFORE_TITLE.test(command) && !/^(?!\/)[\w+./:\\-]+$/.test(value)) {
+    return 'start would take it for a title or a switch: write start "" first';
   }
   const alone = /^echo\s[\s\0]*$/i.test(command);
   const keyword = /^[\s,;=]*(?:on|off)?\s*$/i.test(value) && /^ *(?:$|[\0\r\n&|<>)])/.test(after);
@@ -101,7 +106,8 @@ export function findHazard(
     return "a second cmd.exe would parse it again";
   }
   if (/[%^]/.test(value) && /\bcall\s/i.test(line.text)) return "call would expand it again";
-  if (value.includes("%") && (piped || traits.loops || /^start\s/i.test(command))) {
+  const isStarted = /^start\s/i.test(command) || (isPath(position) && /\bstart\s/i.test(line.text));
+  if (value.includes("%") && (piped || traits.loops || isStarted)) {
     return "its % would be expanded again by a pipe, for or start";
   }
   if (traits.delayedExpansion && (/[!^]/.test(value) || command.split("!").length % 2 === 0)) {

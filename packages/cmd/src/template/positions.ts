@@ -3,7 +3,7 @@ export interface Position {
   readonly quoted: boolean;
   /** Whether it follows a caret, or stands where cmd would read it as part of a `%` reference. */
   readonly captured: boolean;
-  /** Its command up to the value, without any `if`, `for`, `@` or `(` that leads to it. */
+  /** Its command up to the value, without any `if`, `for`, `@`, `(` or `RUNNER` that leads to it. */
   readonly command: string;
   /** The literal text that follows it, and a NUL if another value follows that. */
   readonly after: string;
@@ -21,10 +21,16 @@ interface Line {
 /** The pieces that decide a position: a `%` reference, closed or not, `) else`, or one character. */
 const TOKEN: RegExp = /%%~?\w*|%[\d*]|%~[a-z]*(?:\$\w+:)?\d|%[^%\n]*%?|\) *else\b|\r\n|./gis;
 
+/** The names of cmd's own commands that take paths, as the source of a pattern. */
+export const PATH_COMMAND: string = String.raw`(?:cd|chdir|copy|del|dir|erase|md|mkdir|mklink|move|pushd|rd|ren|rename|rmdir|type)(?![\w-]|\.(?:exe|com))`;
+
+/** A `call`, `start` or `cmd /c` that hands its text to one of those. */
+const RUNNER: string = String.raw`(?:(?:call|start(?:\s+"[^"]*")?|cmd(?:\.exe)?|%comspec%)(?:\s*/[\w:]+)*\s+)+(?=${PATH_COMMAND})`;
+
 /** One word of a condition or a redirection, and what may stand before a command's own name. */
 const WORD: string = String.raw`(?:"[^"]*"|[^\s"=])+`;
 const LEAD: RegExp = new RegExp(
-  String.raw`^(?:[\s@(]|\d?[<>]+\s*${WORD}\s|for\s.*?\)\s*do\b|if\s+(?:/i\s+)?(?:not\s+)?` +
+  String.raw`^(?:[\s@(]|${RUNNER}|\d?[<>]+\s*${WORD}\s|for\s.*?\)\s*do\b|if\s+(?:/i\s+)?(?:not\s+)?` +
     String.raw`(?:(?:exist|defined|errorlevel)\s+|${WORD}(?:\s*==\s*|\s+(?:equ|neq|lss|leq|gtr|geq)\s+))${WORD}\s)*`,
   "is",
 );
@@ -50,7 +56,8 @@ export function findPositions(parts: readonly string[]): Position[] {
       positions.push({
         quoted,
         captured: escaped || line.uncertain || token !== "\0" || /%%(?:~\w*)?$/.test(command),
-        command: command.replace(LEAD, ""),
+        // A caret before a letter means nothing, so it must not hide a name.
+        command: command.replace(/\^(?=[a-z])/gi, "").replace(LEAD, ""),
         after: parts[next] + (next < parts.length - 1 ? "\0" : ""),
         line,
       });

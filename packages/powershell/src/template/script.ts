@@ -20,29 +20,38 @@ const PUNCTUATION: RegExp = new RegExp(`${BRACKET.source}|&&|,\\s*|[)};|&\r\n]`,
 /** The punctuation that a command's name may follow. A line that ends in a comma goes on. */
 const BEFORE_COMMAND: RegExp = /[({]|^[;|\r\n]|&&/;
 
+/** The cmdlet that runs its argument as code. */
+const EVALUATOR: RegExp = /^(?:\$[\w:]+=)?(?:iex|(?:[\w.]+\\)?Invoke-Expression)$/i;
+
 /** An open bracket, and how the statement around it goes on once it closes. */
 interface Bracket {
   readonly opening: string;
   readonly resumes: Mode;
+  /** Whether `Invoke-Expression` is given what it holds, and what follows it. */
+  readonly isEvaluated: boolean;
 }
 
 /**
  * Follows the statements past one mark of punctuation.
  *
+ * @param source - The template.
  * @param mark - The mark.
  * @param mode - The mode before it.
  * @param brackets - The open brackets, which it updates.
  * @returns The mode after it.
  * @throws {ConfigurationError} Past the limit of nesting.
  */
-function modeAfterMark(mark: string, mode: Mode, brackets: Bracket[]): Mode {
+function modeAfterMark(source: Source, mark: string, mode: Mode, brackets: Bracket[]): Mode {
   if (/[({]/.test(mark)) {
     const resumes = mode === "start" || mode === "expression" ? "expression" : "arguments";
-    if (brackets.push({ opening: mark, resumes }) > MAX_NESTING) {
+    if (brackets.push({ opening: mark, resumes, isEvaluated: source.isEvaluated }) > MAX_NESTING) {
       throw new ConfigurationError(`The template nests past the limit of ${MAX_NESTING} levels`);
     }
   }
-  if (/[)}]/.test(mark)) return brackets.pop()?.resumes ?? "expression";
+  const closed = /[)}]/.test(mark) ? brackets.pop() : undefined;
+  if (closed) source.isEvaluated = closed.isEvaluated;
+  else if (/^(?:[;|\r\n]|&&)/.test(mark)) source.isEvaluated = false;
+  if (/[)}]/.test(mark)) return closed?.resumes ?? "expression";
   if (BEFORE_COMMAND.test(mark)) return "start";
   return mark === "&" ? "arguments" : mode;
 }
@@ -62,12 +71,17 @@ function read(source: Source): string {
     const filler = source.take(BLANKS) || source.literal(source.take(COMMENT), "in a comment");
     const mark = filler ? "" : source.take(PUNCTUATION);
     text += filler || mark;
-    if (mark) mode = modeAfterMark(mark, mode, brackets);
+    if (mark) mode = modeAfterMark(source, mark, mode, brackets);
     else if (!filler) {
       const isKey = first && brackets.at(-1)?.opening === "@{";
       const start = source.position;
       text += readWord(source, { first, isKey, mode });
-      mode = modeAfter(mode, source.since(start), isKey);
+      const word = source.since(start);
+      const next = modeAfter(mode, word, isKey);
+      // In `iex (irm $url)`, the values are another command's, and only its output is run.
+      const isName = next === "arguments" && (mode === "start" || mode === "expression");
+      if (isName) source.isEvaluated = EVALUATOR.test(word);
+      mode = next;
     }
     if (!filler) first = BEFORE_COMMAND.test(mark);
   }

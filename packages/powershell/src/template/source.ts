@@ -10,6 +10,8 @@ export class Source {
   /** For each value that has been placed, whether it stands in quotes. */
   readonly inQuotes: boolean[] = [];
   position = 0;
+  /** Whether the words being read are arguments of `Invoke-Expression`. */
+  isEvaluated = false;
   readonly #text: string;
   readonly #template: Template<Value>;
   #used = 0;
@@ -81,12 +83,15 @@ export class Source {
    * Takes the next value.
    *
    * @returns The value.
-   * @throws {ConfigurationError} For the one text that no quoting can protect.
+   * @throws {ConfigurationError} For the one text that no quoting can protect, or where it would be run.
    */
   takeValue(): Value {
     const value = this.#template.values[this.#used] as Value;
     if (textsIn(value).includes("--%")) {
       this.refuse("is --%, which PowerShell obeys even in quotes: use a ProcessCommand");
+    }
+    if (this.isEvaluated) {
+      this.refuse("is given to Invoke-Expression, which runs it: pass it in a variable instead");
     }
     this.#used += 1;
     return value;

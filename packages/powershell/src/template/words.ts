@@ -54,7 +54,9 @@ const SIMPLE_SUBEXPRESSION: RegExp = new RegExp(
  * @throws {ConfigurationError} When a value cannot be placed with certainty.
  */
 function readPiece(source: Source): string {
-  if (source.peek(/\0/y)) source.refuse("touches other syntax: put the word in double quotes");
+  if (source.peek(/\0/y)) {
+    source.refuse("touches other syntax: put the word in double quotes, or an operator in spaces");
+  }
   const subexpression = readSubexpression(source);
   if (subexpression ? !SIMPLE_SUBEXPRESSION.test(subexpression) : source.peek(AMBIGUOUS)) {
     source.refuse("follows a #, --%, @' or $( that PowerShell may read in two ways: quote it");

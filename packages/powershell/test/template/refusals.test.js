@@ -23,6 +23,10 @@ test.for([
   ["a §.Trim()", "touches other syntax"],
   ["./§.ps1", "part of a command's name"],
   ["a && §/b", "part of a command's name"],
+  ["Invoke-Expression §", "given to Invoke-Expression"],
+  ['$x=iex "git checkout §"', "given to Invoke-Expression"],
+  ["if ($a) { $x = IEX -Command ((b) + §) }", "given to Invoke-Expression"],
+  ["§+1", "an operator in spaces"],
   ["a --% §", "in two ways"],
   ["a b#'\n§", "in two ways"],
   ["a b<# §", "in two ways"],
@@ -33,6 +37,11 @@ test.for([
   expect(() => fill(code, "value")).toThrow(ConfigurationError);
   expect(() => fill(code, "value")).toThrow(reason);
 });
+
+test.for(["iex (irm §)", "iex $a; b §", "(iex $a) + §", "iex $a | b §", "b iex §", "iex $a\n§"])(
+  "a value that Invoke-Expression does not get is taken in %j",
+  (code) => expect(fill(code, "v").text).toBe(code.replace("§", "'v'")),
+);
 
 test("the refusal says which value it is about", () => {
   expect(() => script`a ${"b"} "${["c"]}"`).toThrow("Template value 2 is an array");

@@ -84,8 +84,8 @@ describe("a template's value", needs("pwsh"), () => {
       "§",
       "& { § }",
       "if ($true) {\n§\n}",
-      'Invoke-Expression "§"',
-      "iex @'\n§\n'@",
+      '$code = "§"; Invoke-Expression $code',
+      "@'\n§\n'@ | iex",
     ];
     const wrappers = fc.array(fc.constantFrom(...WRAPPERS), { minLength: 1, maxLength: 3 });
     const staysText = async ([code, expected], wrapping, value) => {
@@ -103,7 +103,7 @@ describe("a template's value", needs("pwsh"), () => {
   test("stays text in an argv, and through quote", async () => {
     const staysText = async (value) => {
       const call = argv`Show ${value}`;
-      const command = script`${call}; & ${call}; $v = ${call}; $v; '' + ${call}; iex "${call}"`;
+      const command = script`${call}; & ${call}; $v = ${call}; $v; '' + ${call}; "${call}" | iex`;
       const result = await session.run(`${command}; Show ${quote(value)}`);
       expect(shown(result)).toEqual(Array(6).fill([value]));
     };

@@ -20,6 +20,9 @@ export const EXPANDED: RegExp = /^(PS[0-4]|BASH_ENV|ENV|MAILPATH)$/;
 const EVALUATED: RegExp =
   /^(BASH(PID|_(?!ARGV0$|LOADABLES_PATH$)\w+)|S?RANDOM|SECONDS|EPOCH(SECONDS|REALTIME)|LINENO|OPTIND|HISTCMD|MAILCHECK|E?UID|PPID|PROMPT_COMMAND|FCEDIT)$/;
 
+/** The variables in which Bash stores text without being given their names, as `read` does in `REPLY`. */
+const FILLED_BY_BASH: RegExp = /^(_|REPLY|MAPFILE|OPTARG|BASH_REMATCH|(OLD)?PWD|DIRSTACK)$/;
+
 /** A word that could be an array's name and subscript, perhaps after an option's letters. */
 const SUBSCRIPTED: RegExp = /^[-\w\0]+\[/;
 
@@ -64,6 +67,7 @@ export class VariableChecks {
     const target = text.slice(name.length + 1);
     if (kind === "reference" && /^\w+$/.test(target)) this.#targets.set(name, target);
     else this.#declared.set(name, kind);
+    if (FILLED_BY_BASH.test(name)) this.fill(name);
   }
 
   /**
