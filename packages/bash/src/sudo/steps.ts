@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { phrase, plainError } from "@shell-next/core/internal";
 import type { InputChannel, OutputChannel } from "@shell-next/core/platform";
 import type { MachineConnection } from "@shell-next/native";
@@ -37,7 +36,7 @@ export const DETACHED = "2>/dev/null 6>&- 7>&- 8<&-";
 export class Steps implements Task {
   /** Whether the loop ended during a step, because it was stopped or never began. */
   wasInterrupted = false;
-  readonly #token = randomUUID();
+  readonly #token = crypto.randomUUID();
   /** A password prompt that no other text contains. */
   readonly prompt: string = `${this.#token}?`;
   /** Code for a step's subshell that tells the host its process id. A script may have unset BASHPID. */

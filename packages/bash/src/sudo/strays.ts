@@ -1,4 +1,3 @@
-import { randomInt } from "node:crypto";
 import { phrase, plainError, toError } from "@shell-next/core/internal";
 import type { PosixEnclosure } from "@shell-next/native";
 import search from "./strays.sh?raw";
@@ -18,7 +17,9 @@ const searches: WeakMap<PosixEnclosure, StraySearch> = new WeakMap();
  */
 export class StraySearch {
   readonly #enclosure: PosixEnclosure;
-  readonly #tag: string = (DEFAULT_FILTER | (randomInt(1, 8) << 6)).toString(16);
+  readonly #tag: string = (DEFAULT_FILTER | ((1 + Math.floor(Math.random() * 7)) << 6)).toString(
+    16,
+  );
   /** Code that tags the subshell that runs it. */
   readonly tagging: string =
     `{ \\builtin printf 0x${this.#tag} >|/proc/self/coredump_filter;} 2>&-||((1));`;

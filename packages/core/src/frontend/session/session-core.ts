@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import type { Backend, Driver, DriverShutdown } from "../../contract/backend.js";
 import type { Containment } from "../../contract/command.js";
 import type { Clock, SessionRuntime } from "../../contract/runtime.js";
@@ -64,7 +63,7 @@ export class SessionCore implements CommandHost {
    * @throws {ConfigurationError} When a field was changed to a value that is not valid.
    */
   constructor(config: SessionConfig, runtime: SessionRuntime) {
-    this.id = runtime.sessionId ?? randomUUID();
+    this.id = runtime.sessionId ?? crypto.randomUUID();
     this.config = config;
     this.fixed = new SessionConfig(config);
     this.backend = narrowed(this.fixed.backend);
