@@ -41,12 +41,13 @@ export class Standby {
    * Wakes the fork, which then ends.
    *
    * @returns The state, with the options that the shell has between commands.
-   * @throws A `SessionStateError` if the fork has been killed.
+   * @throws A `SessionStateError` if the fork has been killed, or the error that ended its pipe.
    */
   async wake(): Promise<ShellState> {
     void this.#output?.finish();
     await this.#input?.write(Buffer.from("\n"));
-    await this.#ended;
+    const failure = await this.#ended;
+    if (failure) throw failure;
     return parseState(Buffer.concat(this.#chunks));
   }
 

@@ -19,6 +19,9 @@ import { type ProcProbes, remoteProcessTable } from "./process-table.js";
 import { PumpPool } from "./pump.js";
 import { RemoteWire } from "./wire.js";
 
+/** Where programs are on a machine whose launcher sets no `PATH`. */
+const USUAL_PATH = "/usr/local/bin:/usr/bin:/bin";
+
 /** Bytes of a file that go in one call, so that a heartbeat never waits long behind them. */
 const FILE_BLOCK_BYTES = 262_144;
 
@@ -63,7 +66,7 @@ export class RemoteConnection implements MachineConnection {
    * @returns Its absolute path, if it can be run.
    */
   async findExecutable(name: string, env: Environment): Promise<string | undefined> {
-    const path = [env.PATH, this.environment.PATH].filter(Boolean).join(":");
+    const path = [env.PATH, this.environment.PATH ?? USUAL_PATH].filter(Boolean).join(":");
     return (await this.#link.call("find", [name, path]))[0];
   }
 

@@ -33,6 +33,8 @@ export class RemoteOutput implements FlushableOutput {
   /** Set once the FIFO has no writer left, or the link has ended. */
   #end: { readonly error: Error | undefined } | undefined;
   #isEndReported = false;
+  /** Whether the command has had time to learn that a dead link ended its shell. */
+  #mayReportError = false;
   #flush: Flush | undefined;
   /** Resolves when the last flush that was asked for is over. */
   #flushed: Promise<void> = Promise.resolve();
@@ -78,9 +80,7 @@ export class RemoteOutput implements FlushableOutput {
     flush?.done();
     this.#end = { error };
     this.#onEnd?.();
-    // A dead link also ends the shell. That is the cause which the command is to hear of first.
-    if (error) setImmediate(() => this.#deliverHeld());
-    else if (this.#held.length === 0) this.#deliverHeld();
+    if (error || this.#held.length === 0) this.#deliverHeld();
     return !flush;
   }
 
@@ -104,13 +104,14 @@ export class RemoteOutput implements FlushableOutput {
    * @returns A promise, unless the stream has ended.
    */
   finish(): Awaitable<void> {
-    if (this.#end) return undefined;
+    if (this.#end) return this.#reportErrorSoon();
     return new Promise((resolve) => {
       const timer = setTimeout(() => this.#fetch().then(resolve), END_WAIT_MS);
       const earlier = this.#onEnd;
       this.#onEnd = () => {
         clearTimeout(timer);
         earlier?.();
+        this.#reportErrorSoon();
         resolve();
       };
     });
@@ -132,11 +133,24 @@ export class RemoteOutput implements FlushableOutput {
    */
   release(): Awaitable<void> {
     const letGo = (): void => {
+      this.#mayReportError = true;
       this.#deliverHeld();
       this.#isPaused = false;
       this.#isReleased = true;
     };
     return this.#end || this.#isReleased ? letGo() : this.#fetch().then(letGo);
+  }
+
+  /**
+   * Reports a dead link once the finished command has said how it ended. The link took the shell with
+   * it, and a stream that failed first would hide that behind `output_failure`.
+   */
+  #reportErrorSoon(): void {
+    if (!this.#end?.error) return;
+    setImmediate(() => {
+      this.#mayReportError = true;
+      this.#deliverHeld();
+    });
   }
 
   /**
@@ -181,6 +195,7 @@ export class RemoteOutput implements FlushableOutput {
   #deliverHeld(): void {
     while (this.#held.length > 0) this.#deliverOne();
     if (!this.#end) this.#pump.setFlowing(true);
+    else if (this.#end.error && !this.#mayReportError) return;
     else if (!this.#isEndReported && !this.#isReleased) {
       this.#isEndReported = true;
       this.#sink.end(this.#end.error);

@@ -56,6 +56,23 @@ describe("a link that fails", needs("sshd"), () => {
     await expectBothSidesClean();
   });
 
+  test.each([
+    ["guarded script", new SessionScript("echo before; sleep 600"), false],
+    ["guarded program", new ProcessCommand("sh", ["-c", "echo before; sleep 600"]), false],
+    ["detached script", new SessionScript("echo before; sleep 600"), true],
+  ])("when cut under a %s, is a lost session too", async (_, command, isDetached) => {
+    const { relay, shell } = await openThroughRelay();
+    const handle = shell.submit(command, { guarded: true });
+    await handle.expect("before\n");
+    if (isDetached) await handle.detach();
+    relay.cut();
+    const result = await handle.wait();
+    expect([result.outcome, result.stdoutStr()]).toEqual(["session_lost", "before\n"]);
+    expect([result.stdout.complete, result.cleanup.contained]).not.toContain(true);
+    expect(result.error.message).toContain("lost the link");
+    await expectBothSidesClean();
+  });
+
   test("when cut during input, does not let the command take the part for the whole", async () => {
     const { relay, run } = await openThroughRelay();
     const cwd = sharedFolder(target);

@@ -119,6 +119,11 @@ describe("a connection", needs("linux"), () => {
     await expect(opening).rejects.toThrow(words);
   });
 
+  test("finds Bash where the launcher sets no PATH", async () => {
+    const { text } = await openOn(here("-i"));
+    expect(await text("echo found")).toBe("found");
+  });
+
   test("ends though something else keeps the client's pipes open", async () => {
     const hold = "exec 9<&0; sleep 2 <&9 & echo Refused >&2";
     await expect(openOn(launcher(["sh", "-c", hold]))).rejects.toThrow("Refused");
