@@ -21,6 +21,27 @@ describe("over SSH", needs("sshd"), () => {
     expect(fs.readdirSync(cwd, { recursive: true })).toEqual(["tree", "tree/private"]);
   });
 
+  test("a merge into a folder that the user may not write replaces no file", async () => {
+    const cwd = sharedFolder(target);
+    const { shell, text } = await openOn(target.machine({ user: "guest" }), { cwd });
+    await text("mkdir -p {from,to}/{a,b}; touch from/{a,b}/file; chmod 555 to/b");
+    await expect(shell.upload(join(cwd, "from"), "to")).rejects.toThrow("Permission denied");
+    expect(fs.readdirSync(join(cwd, "to"), { recursive: true })).toEqual(["a", "b"]);
+  });
+
+  test("a merge into a full disk below the destination keeps the old files", async () => {
+    const from = sharedFolder(target);
+    const { shell, text } = await openOn(target.machine(), { cwd: "/srv" });
+    await text("mkdir -p to/disk; mount -t tmpfs -o size=64k small to/disk; echo old >to/disk/a");
+    fs.mkdirSync(join(from, "disk"));
+    fs.writeFileSync(join(from, "disk/a"), Buffer.alloc(1_000_000, 1));
+    await expect(shell.upload(from, "to")).rejects.toThrow("No space left");
+    expect(await text("ls -A to/disk; cat to/disk/a")).toBe("a\nold");
+    fs.writeFileSync(join(from, "disk/a"), "new");
+    await shell.upload(from, "to");
+    expect(await text("ls -A to/disk; cat to/disk/a")).toBe("a\nnew");
+  });
+
   test.each(["upload", "download"])(
     "a link cut during an %s leaves no part of it",
     async (direction) => {

@@ -2,11 +2,18 @@
 # Takes a destination, and reads an upload from standard input: records of NUL-terminated fields
 # (kind, mode, size, path), each followed by a file's bytes or a link's target, and last "end".
 # Everything goes into a hidden folder first, and is renamed into place only after "end".
-to=$1 staging='' batch=() batch_mode=''
+to=$1 staging='' prepared=() batch=() batch_mode=''
 
 fail() {
   printf '%s\n' "$1" >&2
   exit 1
+}
+
+# A stop may come while this runs, as the host ends the input too. It must not cut `rm` short.
+remove_staging() {
+  trap '' INT TERM
+  local all=("$staging" "${prepared[@]}") start
+  for ((start = 0; start < ${#all[@]}; start += 200)); do rm -rf -- "${all[@]:start:200}"; done
 }
 
 # Takes the kind of the first record. A rename needs the hidden folder on the destination's disk.
@@ -19,7 +26,8 @@ make_staging() {
     parent=${to%/*}/
     mkdir -p -- "$parent" || exit
   fi
-  trap 'rm -rf -- "$staging"' EXIT
+  trap remove_staging EXIT
+  trap 'remove_staging; exit 130' INT TERM
   staging=$parent/.shell-next-$2
   mkdir -m 700 -- "$staging" || exit
 }
@@ -48,20 +56,32 @@ set_mode() {
   batch+=("$2")
 }
 
-# Moves one folder's contents into another, which keeps what only it has.
-merge() {
-  local path target moves=() start
+is_folder() { [[ -d $1 && ! -L $1 ]]; }
+
+# Takes a folder, and the paths to move into it.
+move_all() {
+  local start
+  for ((start = 2; start <= $#; start += 200)); do mv -f -- "${@:start:200}" "$1/" || exit; done
+}
+
+# Prepares to merge one folder into another, and replaces nothing yet. What each existing folder is to
+# get goes into a hidden folder of its own, since it may be on another disk, where `mv` has to copy.
+prepare_merge() {
+  local path target moves=()
   for path in "$1"/*; do
     target=$2/${path##*/}
-    if [[ -d $path && ! -L $path && -d $target && ! -L $target ]]; then
-      merge "$path" "$target"
+    if is_folder "$target"; then
+      is_folder "$path" || fail "$target is a folder, and cannot be replaced"
+      prepare_merge "$path" "$target"
     else
+      ! is_folder "$path" || [[ ! -e $target && ! -L $target ]] || fail "$target is not a folder"
       moves+=("$path")
     fi
   done
-  for ((start = 0; start < ${#moves[@]}; start += 200)); do
-    mv -f -- "${moves[@]:start:200}" "$2/" || exit
-  done
+  ((${#moves[@]})) || return 0
+  prepared+=("$2/${staging##*/}.new")
+  mkdir -m 700 -- "${prepared[-1]}" || exit
+  move_all "${prepared[-1]}" "${moves[@]}"
 }
 
 field() { IFS= read -r -d '' "$1" || exit; }
@@ -80,4 +100,9 @@ while field kind && [[ $kind != end ]]; do
 done
 set_mode '' ''
 shopt -s dotglob nullglob
-if [[ -d $to ]]; then merge "$staging/item" "$to"; else mv -f -- "$staging/item" "$to"; fi
+if [[ -d $to ]]; then
+  prepare_merge "$staging/item" "$to"
+  for path in "${prepared[@]}"; do move_all "${path%/*}" "$path"/*; done
+else
+  mv -f -- "$staging/item" "$to"
+fi

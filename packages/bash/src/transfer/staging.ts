@@ -1,5 +1,5 @@
-import { lstat, mkdir, mkdtemp, readdir, rename, stat } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { access, constants, lstat, mkdir, mkdtemp, readdir, rename, stat } from "node:fs/promises";
+import { dirname, join, posix, resolve } from "node:path";
 import { phrase, plainError } from "@shell-next/core/internal";
 import { type Entry, hostPath, ROOT } from "./entries.js";
 
@@ -37,22 +37,37 @@ export async function makeStaging(to: string, kind: Entry["kind"]): Promise<stri
 }
 
 /**
- * Renames what was received into place. A folder that exists keeps what only it has.
+ * Lists what must be renamed to put an entry in place. A folder that exists is merged into.
  *
  * @param received - Where `ROOT` is, in the hidden folder.
  * @param to - The destination.
- * @param path - The entry to move.
+ * @param path - The entry.
+ * @returns The paths of the entries to rename.
+ * @throws An error for one that could not be renamed.
  */
-export async function moveIntoPlace(
-  received: string,
-  to: string,
-  path: string = ROOT,
-): Promise<void> {
+async function* planMoves(received: string, to: string, path: string): AsyncGenerator<string> {
   const [source, target] = [hostPath(received, path), hostPath(to, path)];
-  const isMerge =
-    (await isFolder(target, path === ROOT ? stat : lstat)) && (await isFolder(source, lstat));
-  if (!isMerge) return rename(source, target);
-  for (const name of await readdir(source, "latin1")) {
-    await moveIntoPlace(received, to, `${path}/${name}`);
+  const existing = await isFolder(target, path === ROOT ? stat : lstat);
+  const incoming = await isFolder(source, lstat);
+  if (existing && incoming) {
+    for (const name of await readdir(source, "latin1"))
+      yield* planMoves(received, to, `${path}/${name}`);
+    return;
   }
+  if (existing) throw plainError(phrase`${target} is a folder, and cannot be replaced`);
+  if (incoming && existing === false) throw plainError(phrase`${target} is not a folder`);
+  if (path !== ROOT) await access(hostPath(to, posix.dirname(path)), constants.W_OK);
+  yield path;
+}
+
+/**
+ * Renames what was received into place, once all of it is known to fit there.
+ *
+ * @param received - Where `ROOT` is, in the hidden folder.
+ * @param to - The destination.
+ */
+export async function moveIntoPlace(received: string, to: string): Promise<void> {
+  const paths: string[] = [];
+  for await (const path of planMoves(received, to, ROOT)) paths.push(path);
+  for (const path of paths) await rename(hostPath(received, path), hostPath(to, path));
 }

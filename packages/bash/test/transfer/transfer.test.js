@@ -31,12 +31,15 @@ describe("on this machine", needs("bash"), () => {
     );
   });
 
-  test("a download fails if a file cannot be moved into place", async () => {
-    const { shell, cwd, text } = await openSession();
-    await text("mkdir -p from to/name/full; echo new >from/name");
-    await expect(shell.download("from", join(cwd, "to"))).rejects.toThrow("EISDIR");
-    await expect(shell.upload(join(cwd, "from"), "to")).rejects.toThrow("directory");
-    expect(fs.readdirSync(join(cwd, "to"), { recursive: true })).toEqual(["name", "name/full"]);
+  test("an upload that is stopped at its very start leaves no hidden folder", async () => {
+    const { shell, cwd } = await openSession();
+    const path = join(tempFolder(), "huge");
+    fs.writeFileSync(path, "");
+    fs.truncateSync(path, 4e9);
+    for (let timeout = 1; timeout <= 30; timeout++) {
+      await expect(shell.upload(path, "copy", { timeout })).rejects.toThrow("timed out");
+      expect(fs.readdirSync(cwd)).toEqual([]);
+    }
   });
 
   test("a script that does not end when asked is killed", async () => {

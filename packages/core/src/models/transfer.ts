@@ -8,7 +8,7 @@ export interface TransferProgress {
 
 /** What `upload` and `download` take. The first three are as for a command. */
 export interface TransferOptions extends Pick<CommandOptions, "signal" | "timeout" | "privilege"> {
-  /** Called as the transfer goes on, and at least once. If it throws, the transfer is stopped. */
+  /** Called as the transfer goes on, and at least once. If it throws or rejects, the transfer is stopped. */
   readonly onProgress?: ((progress: TransferProgress) => void) | undefined;
 }
 

@@ -113,6 +113,9 @@ function defineDirection(direction, open) {
     ["a file onto a new folder's name", "huge", "new/", "is a folder"],
     ["a folder onto a file", "plain", "file", "is not a folder"],
     ["a path below a file", "huge", "file/below/it", /not a directory|exists/i],
+    ["a merge that puts a file on a folder", "clash", "file-on-folder", "m is a folder"],
+    ["a merge that puts a folder on a file", "clash", "folder-on-file", "n is not a folder"],
+    ["a merge that puts a folder on a link", "clash", "folder-on-link", "n is not a folder"],
     ["a pipe", "special", "to", "is not a file, a folder or a link"],
   ])("refuses %s, and changes nothing", async (_, from, to, words) => {
     const { source, target, copy, text } = await setUp();
@@ -120,6 +123,10 @@ function defineDirection(direction, open) {
     for (const name of ["plain/a", "special/a"]) write(join(source, name), "a");
     execFileSync("mkfifo", [join(source, "special/pipe")]);
     for (const name of ["folder/a", "file"]) write(join(target, name), "old");
+    for (const name of ["a/a", "m", "n/a", "z/a"]) write(join(source, "clash", name), "new");
+    for (const name of ["file-on-folder/m/a", "folder-on-file/n", "folder-on-link/a/a"])
+      write(join(target, name), "old");
+    fs.symlinkSync("a", join(target, "folder-on-link/n"));
     const before = snapshot(target);
     const copying = copy(from, to);
     await expect(copying).rejects.toThrow(CommandFailedError);
@@ -143,6 +150,8 @@ function defineDirection(direction, open) {
       throw mistake;
     });
     await expect(copy("huge", "file", { onProgress })).rejects.toBe(mistake);
+    const rejecting = async (report) => onProgress(report);
+    await expect(copy("huge", "file", { onProgress: rejecting })).rejects.toBe(mistake);
     expect(snapshot(target)).toEqual(before);
     expect(await text("echo usable")).toBe("usable");
   });

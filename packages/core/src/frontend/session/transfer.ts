@@ -44,12 +44,15 @@ export async function transfer(
   requireCapability(core.backend, "fileTransfer", direction);
   const thrown: unknown[] = [];
   let execution: Execution | undefined;
+  const fail = (error: unknown): void => {
+    thrown.push(error);
+    queueMicrotask(() => execution?.terminate(stopped("was stopped")));
+  };
   const progress = (report: TransferProgress): void => {
     try {
-      if (thrown.length === 0) onProgress?.(report);
+      if (thrown.length === 0) Promise.resolve(onProgress?.(report)).catch(fail);
     } catch (error) {
-      thrown.push(error);
-      queueMicrotask(() => execution?.terminate(stopped("was stopped")));
+      fail(error);
     }
   };
   // The defaults about input, output and terminals have no meaning for a transfer.
