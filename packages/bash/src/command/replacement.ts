@@ -17,9 +17,10 @@ export async function signalReplacement(
 ): Promise<boolean> {
   const { interpreter: row } = await scope.look();
   const { file, enclosure } = shell.interpreter;
-  const isShell = (name: string): boolean | undefined => row?.image.startsWith(name);
-  if (!row || hasSignal(row.caught, "SIGVTALRM") || ["bash", basename(file)].some(isShell))
-    return false;
+  if (!row || hasSignal(row.caught, "SIGVTALRM")) return false;
+  // Linux tells a process's name. `ps` tells its arguments, and the shell's hold a path in the private folder.
+  const hasShellName = ["bash", basename(file)].some((name) => row.image.startsWith(name));
+  if (hasShellName || row.image.includes(enclosure.folder)) return false;
   await enclosure.machine.signal([[row.pid, signal]]);
   return true;
 }

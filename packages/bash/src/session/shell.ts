@@ -89,7 +89,8 @@ export class Shell {
     // Each is a pipe with a plain name in the private folder, whose path is too long to send each time.
     const word = (path: string): string => `"$sn_private${path.slice(folder.length)}"`;
     let stdin = paths.stdin ? word(paths.stdin) : "/dev/null";
-    if (paths.stdin && machine.hidesInputEnd) stdin = ` <(\\builtin exec ${INPUT_RELAY} ${stdin})`;
+    // The relay is put in the background, or a script's `wait` would wait for it.
+    if (paths.stdin && machine.hidesInputEnd) stdin = ` <(\\builtin exec ${INPUT_RELAY} ${stdin}&)`;
     return `<${stdin} >|${word(paths.stdout)} 2>${paths.stderr ? `|${word(paths.stderr)}` : "&1"}`;
   }
 

@@ -182,6 +182,14 @@ export class PosixEnclosure implements Enclosure {
   }
 
   /**
+   * Remembers the session's processes before an interpreter exits. Without marks, a child in a group
+   * of its own, as under `set -m`, is known only by its parent.
+   */
+  async noteProcesses(): Promise<void> {
+    await Promise.allSettled([this.#processes.list()]);
+  }
+
+  /**
    * Ends every process. The interpreters are killed after the first look, while their children still
    * show their descent, and before any of those.
    *

@@ -37,6 +37,9 @@ export function withLimitations(driver: Driver, enclosure: Enclosure): Driver {
       command.forceStop = async () => unclaimed(await forceStop());
       return command;
     },
-    close: async (graceMs) => unclaimed(await driver.close(graceMs)),
+    async close(graceMs) {
+      await enclosure.noteProcesses();
+      return unclaimed(await driver.close(graceMs));
+    },
   };
 }

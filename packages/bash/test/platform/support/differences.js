@@ -104,6 +104,16 @@ function describeStreams({ terminalMode }) {
     expect(result.stdoutStr()).toBe("late\n");
   });
 
+  test("a script's wait does not wait for its input to end", async () => {
+    const { shell } = await openSession();
+    const script = new SessionScript('true & wait; echo waited; read -r x; echo "$x"');
+    const result = await shell.command(script, { stdin: "manual" }, async (handle) => {
+      await handle.expect("waited");
+      await handle.sendline("kept");
+    });
+    expect(result.stdoutStr()).toBe("waited\nkept\n");
+  });
+
   test("one long write arrives", async () => {
     const { shell } = await openSession();
     const input = Buffer.alloc(1_000_000, "0123456");
@@ -141,6 +151,14 @@ function describeStops({ softStop, processContainment }) {
   });
 
   if (!softStop) return;
+  test("close() ends a child that job control put in a group of its own", async () => {
+    const { shell, cwd, run } = await openSession();
+    await run(`set -m; ${sleeper("own")} >/dev/null 2>&1 &`);
+    const pid = await pidIn(cwd, "own");
+    await shell.close();
+    await untilGone(pid);
+  });
+
   test("a stop spares an earlier command's orphans, old and new, and a job", async () => {
     const session = await openSession();
     const later = `until [[ -e gate ]]; do sleep .02; done; (${sleeper("new")} &); sleep 100`;
@@ -177,6 +195,18 @@ function describeStops({ softStop, processContainment }) {
         absent: "after",
       },
     ]);
+  });
+
+  test("a guarded script stops without force, and so does a program in its shell's place", async () => {
+    const { shell, text } = await openSession();
+    for (const script of ["kept=yes; echo go; sleep 100", "exec sh -c 'echo go; exec sleep 100'"]) {
+      const handle = shell.submit(new SessionScript(script), { guarded: true });
+      await handle.expect("go");
+      expect([(await handle.stop()).cleanup.forced, await text("echo $kept")]).toEqual([
+        false,
+        "yes",
+      ]);
+    }
   });
 
   test("a stop keeps a shell that has used a substitution and exec", async () => {

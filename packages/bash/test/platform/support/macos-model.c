@@ -1,6 +1,7 @@
 // Makes every program on Linux meet the differences of macOS that a Bash session depends on. Each was
 // read in XNU's source. This is a model: it shows how the code copes, not that macOS is like this.
 #define _GNU_SOURCE
+#include <ctype.h>
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -8,6 +9,7 @@
 #include <linux/magic.h>
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
@@ -29,13 +31,31 @@ static bool is_missing(const char *path) {
   return strcmp(program_invocation_short_name, "ps") != 0;
 }
 
-// A session leader gets a controlling terminal only once (ttyopen, in tty.c).
+// A session leader gets a controlling terminal only once, by opening one (open1, in vfs_syscalls.c, and
+// TIOCSCTTY, in tty.c).
 static int terminal_flags(const char *path, int flags) {
   static pid_t had_terminal;
   if (!starts(path, "/dev/pts/") || (flags & O_NOCTTY) || getsid(0) != getpid()) return flags;
   if (had_terminal == getpid()) return flags | O_NOCTTY;
   had_terminal = getpid();
   return flags;
+}
+
+// Returns the descriptor that a path such as /dev/fd/3 or /dev/stdin names, or -1.
+static int named_descriptor(const char *path) {
+  const char *streams[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
+  for (int index = 0; index < 3; index++)
+    if (strcmp(path, streams[index]) == 0) return index;
+  return starts(path, "/dev/fd/") && isdigit(path[8]) ? atoi(path + 8) : -1;
+}
+
+// Opening such a path copies the descriptor, and gives no more access than that has (dupfdopen, in
+// kern_descrip.c). Linux would open the file anew.
+static int copy_descriptor(int descriptor, int flags) {
+  int held = fcntl(descriptor, F_GETFL);
+  if (held < 0) return -1;
+  if ((held & O_ACCMODE) != O_RDWR && (held & O_ACCMODE) != (flags & O_ACCMODE)) return FAIL(EACCES, -1);
+  return fcntl(descriptor, flags & O_CLOEXEC ? F_DUPFD_CLOEXEC : F_DUPFD, 0);
 }
 
 #define OPEN(name)                                                             \
@@ -45,6 +65,8 @@ static int terminal_flags(const char *path, int flags) {
     mode_t mode = va_arg(rest, mode_t);                                        \
     va_end(rest);                                                              \
     if (is_missing(path)) return FAIL(ENOENT, -1);                             \
+    int descriptor = named_descriptor(path);                                   \
+    if (descriptor >= 0) return copy_descriptor(descriptor, flags);            \
     return REAL(name)(path, terminal_flags(path, flags), mode);                \
   }
 OPEN(open)
@@ -87,7 +109,8 @@ SETRLIMIT(setrlimit, rlimit)
 SETRLIMIT(setrlimit64, rlimit64)
 
 // kqueue hears of a named FIFO only when a write has returned (fifo_write, in fifo_vnops.c). So it
-// reports no end, and no writer that is blocked on a full FIFO.
+// reports no end, and no writer that is blocked on a full FIFO. libuv notes the same (uv__io_check_fd,
+// in kqueue.c), but falls back to select only for what kqueue refuses (uv__stream_try_select, in stream.c).
 static unsigned audible(struct epoll_event *event) {
   struct stat status;
   struct statfs system;
