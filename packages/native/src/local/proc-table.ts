@@ -9,6 +9,7 @@ import {
 } from "../machine/proc-rows.js";
 import { parseStat } from "../machine/proc-stat.js";
 import type { ProcessRow, ProcessSnapshot, ProcessTable } from "../machine/processes.js";
+import { shareScan } from "./shared-scan.js";
 import type { Watcher } from "./watcher.js";
 
 /** Processes read between turns of the event loop: about 2 ms of work. */
@@ -94,7 +95,7 @@ export function openProcTable(features: ProcFeatures): ProcessTable {
   const resolutionMs = resolutionOf(features);
   const born = readClock() - resolutionMs;
   let older = { until: performance.now() + SKIP_MS, pids: listPids() };
-  const list = async (): Promise<ProcessSnapshot> => {
+  const scan = async (): Promise<ProcessSnapshot> => {
     const start = performance.now();
     const known = start < older.until ? older : { until: start + SKIP_MS, pids: [] };
     const seen = new Set(known.pids);
@@ -121,7 +122,7 @@ export function openProcTable(features: ProcFeatures): ProcessTable {
     resolutionMs,
     hasMarks: features.hasMarks,
     hidesOthers: features.hidesOthers,
-    list,
+    list: () => shareScan({ born, scan }),
     stdoutOf: (pids) =>
       Promise.all(pids.map((pid) => readlink(`/proc/${pid}/fd/1`).catch(() => undefined))),
     lastPid: () => Number(readProc("loadavg").split(" ")[4]),
