@@ -49,12 +49,13 @@ export class BashSession {
    * Starts one more Bash, in an OS session of its own.
    *
    * @param state - The state to give it.
+   * @param terminal - The device that is to be its controlling terminal, if any.
    * @returns The shell, which is closed by `closeShell` or with the session.
    */
-  async startShell(state: LoadableState): Promise<Shell> {
+  async startShell(state: LoadableState, terminal?: string): Promise<Shell> {
     const wire = await this.enclosure.machine.openWire();
     const { file } = this.#shell.interpreter;
-    const request = { file, args: [wire.requestPath], cwd: "/", env: this.#env, wire };
+    const request = { file, args: [wire.requestPath], cwd: "/", env: this.#env, wire, terminal };
     let shell: Shell | undefined;
     try {
       shell = await greet(await startInterpreter(this.enclosure, request), wire);

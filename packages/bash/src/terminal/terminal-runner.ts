@@ -47,7 +47,7 @@ export class TerminalRunner implements Runner {
    */
   async run(paths: StreamPaths): Promise<CommandExit> {
     const { session, request, control, observer } = this.#site;
-    this.#starting = this.#startShell();
+    this.#starting = this.#startShell(paths.stdout);
     const shell = await this.#starting;
     if (control.isStopped) return control.finish(null);
     const overrides = overrideWords(request);
@@ -96,15 +96,16 @@ export class TerminalRunner implements Runner {
   /**
    * Starts the command's shell. As in a subshell, it has none of the session's traps.
    *
+   * @param device - Its terminal.
    * @returns The shell.
    * @throws A `CommandStartupError` if it cannot be started.
    */
-  async #startShell(): Promise<Shell> {
+  async #startShell(device: string): Promise<Shell> {
     const { session, shell } = this.#site;
     const start = (): void => this.#terminal.start();
     try {
       this.#ready = await session.enclosure.openOutput({ data: start, end: start });
-      return await session.startShell({ ...(await readState(shell)), traps: [] });
+      return await session.startShell({ ...(await readState(shell)), traps: [] }, device);
     } catch (cause) {
       throw new CommandStartupError(phrase`${cause}`, { cause });
     }

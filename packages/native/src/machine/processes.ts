@@ -14,6 +14,11 @@ export interface SpawnRequest {
    * never asks for that, so only the local machine offers it.
    */
   readonly piped: boolean;
+  /**
+   * The device of an open terminal, which the program will open as its controlling one. Another
+   * machine's terminal controls an OS session from the start, so there the program takes that over.
+   */
+  readonly terminal?: string | undefined;
 }
 
 /** A process that a machine started. */

@@ -81,25 +81,18 @@ call_stdout() {
   for pid; do answer "$(readlink "/proc/$pid/fd/1")"; done
 }
 
-# Takes a file for errors, a folder, a count, that many NAME=VALUE words, and the program with its
-# arguments. The variables are exported here, since as arguments of `env` anyone could read them.
+# Takes the arguments of become_program, and tells the host when the program starts and ends.
 run_program() {
   (
     note program "$id $BASHPID" 3<>"$folder/notes"
     send s "$id" "$BASHPID"
     umask "$login_umask"
-    exec >/dev/null 2>"$1" 5<&-
-    [[ ! $2 ]] || cd -- "$2" || exit
-    export -n PATH LC_ALL PWD OLDPWD
-    export_all "${@:4:$3}" || exit
-    exec "${@:$3+4}"
+    become_program "$@"
   )
   set -- "$?"
   note ended "$id" 3<>"$folder/notes"
   send x "$id" "$1"
   read -r -u 5
 }
-# shellcheck disable=SC2163
-export_all() { ((!$#)) || { unset -v -- "${@%%=*}" && export -- "$@"; }; }
 order_spawn() { start_helper run_program "$@"; }
 order_kill() { kill -KILL "$1"; }

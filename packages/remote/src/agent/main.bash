@@ -88,16 +88,6 @@ finish() {
   exit
 }
 
-# Answers with the machine's variables, and keeps them from the agent's own programs.
-take_environment() {
-  local entry
-  while IFS= read -r -d '' entry; do
-    answer "$entry"
-    export -n -- "${entry%%=*}"
-  done <"/proc/$$/environ"
-  export PATH=$PATH:/usr/bin:/bin LC_ALL=C
-}
-
 greet() {
   local id=0 program stat first_stat='' fields error probe
   [[ ! -t 0 && ! -t 1 ]] || give_up "the launcher gave it a terminal, which would alter the data"
@@ -106,7 +96,7 @@ greet() {
   # shellcheck disable=SC2206
   fields=(${stat##*) })
   agent_session=${fields[3]} agent_started=${fields[19]}
-  take_environment
+  take_environment answer
   for program in base64 cat dd env grep ln mkdir mkfifo readlink rm setsid sleep; do
     hash "$program" || give_up "it lacks the program $program"
   done

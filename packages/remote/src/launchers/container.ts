@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { type Check, checkName, fieldsOf } from "@shell-next/core/internal";
 import type { Machine } from "@shell-next/native";
+import type { ClientCommand } from "../link/client.js";
 import { checkLinkTimeout, defineMachine, type LinkOptions } from "../machine/machine.js";
 import { checkArguments, checkTarget } from "./checks.js";
 import { nameOf } from "./name.js";
@@ -14,6 +15,9 @@ export interface ContainerOptions extends LinkOptions {
   /** Who runs the shell, as `name`, `uid` or `uid:gid`. Defaults to the container's user. */
   readonly user?: string;
 }
+
+/** Asks podman for a terminal, from which no keys detach. */
+const TERMINAL_OPTIONS: readonly string[] = ["-t", "--detach-keys="];
 
 /** Accepts those options. */
 const checkOptions: Check<ContainerOptions> = fieldsOf<ContainerOptions>({
@@ -37,7 +41,14 @@ export function container(name: string, options: ContainerOptions = {}): Machine
   const { engine = "docker", args = [], user } = checked;
   const asUser = user === undefined ? [] : [`--user=${user}`];
   const title = [basename(engine), "exec", ...asUser, name].join(" ");
-  return defineMachine(nameOf(title, args), checked, (command) => ({
-    argv: [engine, ...args, "exec", "-i", ...asUser, name, ...command],
-  }));
+  const commandWith =
+    (mode: readonly string[]) =>
+    (command: readonly string[]): ClientCommand => ({
+      argv: [engine, ...args, "exec", "-i", ...mode, ...asUser, name, ...command],
+    });
+  // Docker refuses to make a terminal unless its own input is one.
+  const inTerminal = basename(engine).startsWith("podman")
+    ? commandWith(TERMINAL_OPTIONS)
+    : undefined;
+  return defineMachine(nameOf(title, args), checked, commandWith([]), inTerminal);
 }

@@ -1,6 +1,7 @@
 import { ConfigurationError, type Environment } from "@shell-next/core";
 import { type Check, fieldsOf, phrase } from "@shell-next/core/internal";
 import type { Machine } from "@shell-next/native";
+import type { ClientCommand } from "../link/client.js";
 import {
   checkLinkTimeout,
   DEFAULT_LINK_TIMEOUT_MS,
@@ -25,8 +26,21 @@ const checkOptions: Check<SshOptions> = fieldsOf<SshOptions>({
 /** Options that come first, since OpenSSH keeps the first value: never prompt, and run only our command. */
 const FIXED_OPTIONS: readonly string[] = ["-o", "BatchMode=yes", "-o", "RemoteCommand=none"];
 
-/** The variables that the stock `ssh_config` of Debian, Red Hat or macOS sends with `SendEnv`. */
-const SENT_BY_DEFAULT = /^(?:LANG|LANGUAGE|LC_\w+|XMODIFIERS|COLORTERM|NO_COLOR)$/;
+/**
+ * Options that come last, for a terminal's connection. `-T` undoes a `-t` of the user's, which would
+ * turn `-tt` into one that needs a terminal here. No key is an escape, and no port is forwarded twice.
+ */
+const TERMINAL_OPTIONS: readonly string[] = [
+  "-T",
+  "-tt",
+  "-e",
+  "none",
+  "-o",
+  "ClearAllForwardings=yes",
+];
+
+/** What the stock `ssh_config` of Debian, Red Hat or macOS sends with `SendEnv`, and what goes with a terminal. */
+const SENT_BY_DEFAULT = /^(?:LANG|LANGUAGE|LC_\w+|XMODIFIERS|COLORTERM|NO_COLOR|TERM)$/;
 
 /**
  * Makes the client's environment.
@@ -68,9 +82,15 @@ export function ssh(destination: string, options: SshOptions = {}): Machine {
   const { args = [], linkTimeout = DEFAULT_LINK_TIMEOUT_MS } = checked;
   // With this, a client on a dead link ends by itself even if the host has been killed.
   const keepAlive = ["-o", `ServerAliveInterval=${Math.ceil(linkTimeout / 1000)}`];
-  const prefix = ["ssh", ...FIXED_OPTIONS, ...args, ...keepAlive, "-T", "--", destination];
-  return defineMachine(nameOf(`ssh ${destination}`, args), checked, (command) => ({
-    argv: [...prefix, `exec ${command.map(quoteForLogin).join(" ")}`],
-    env: clientEnvironment(),
-  }));
+  const commandWith =
+    (mode: readonly string[]) =>
+    (command: readonly string[]): ClientCommand => {
+      const line = `exec ${command.map(quoteForLogin).join(" ")}`;
+      return {
+        argv: ["ssh", ...FIXED_OPTIONS, ...args, ...keepAlive, ...mode, "--", destination, line],
+        env: clientEnvironment(),
+      };
+    };
+  const name = nameOf(`ssh ${destination}`, args);
+  return defineMachine(name, checked, commandWith(["-T"]), commandWith(TERMINAL_OPTIONS));
 }

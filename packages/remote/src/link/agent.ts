@@ -4,6 +4,8 @@ import calls from "../agent/calls.bash?raw";
 import channels from "../agent/channels.bash?raw";
 import frames from "../agent/frames.bash?raw";
 import main from "../agent/main.bash?raw";
+import program from "../agent/program.bash?raw";
+import terminals from "../agent/terminals.bash?raw";
 
 /** Makes Bash read its script from standard input, and nothing from `BASH_ENV`, `SHELLOPTS` or an rc file. */
 export const AGENT_ARGUMENTS: readonly string[] = ["--norc", "-p", "-s"];
@@ -31,7 +33,8 @@ export function agentScript(token: Buffer, markPrefix: string, timeoutMs: number
     `folder_name=shell-next-${randomBytes(FOLDER_BYTES).toString("hex")}`,
     `timeout=${(timeoutMs / 1000).toFixed(3)}`,
   ];
-  const code = [settings.join(" "), CLEANUP_SCRIPT, frames, channels, calls, main].join("\n");
+  const parts = [CLEANUP_SCRIPT, frames, channels, program, calls, terminals, main];
+  const code = [settings.join(" "), ...parts].join("\n");
   const load = `LC_ALL=C IFS= read -r -N ${Buffer.byteLength(code)} code && eval "$code"; exit`;
   return `${VERSION_CHECK}; ${load}\n${code}`;
 }

@@ -15,12 +15,14 @@ export interface ClientCommand {
   readonly env?: Environment;
 }
 
-/** The local program, such as `ssh`, whose standard streams lead to the agent. */
+/** The local program, such as `ssh`, whose standard streams lead to the agent or to a terminal. */
 export class Client {
   readonly input: Socket;
   readonly output: Socket;
   /** Its exit code, or the signal that ended it, once its output has been read. */
   readonly exited: Promise<number | string>;
+  /** False from its exit, which may come before its last output has been read. */
+  isRunning = true;
   readonly #process: ChildProcess;
   #words = "";
   #holds = 0;
@@ -57,6 +59,7 @@ export class Client {
     (started.stderr as Socket).setEncoding("utf8").on("data", (text: string) => this.note(text));
     this.exited = new Promise((resolve) => {
       started.once("exit", (code, signal) => {
+        this.isRunning = false;
         const timer = setTimeout(() => this.#closePipes(), LAST_OUTPUT_MS);
         started.once("close", () => {
           clearTimeout(timer);

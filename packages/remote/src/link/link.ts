@@ -14,6 +14,16 @@ const GREETING_ID = 0;
 /** An argument of an order. Text must hold no NUL. */
 export type Argument = string | number | Buffer;
 
+/**
+ * Encodes an argument.
+ *
+ * @param argument - The argument.
+ * @returns Its bytes.
+ */
+export function toBytes(argument: Argument): Buffer {
+  return Buffer.isBuffer(argument) ? argument : Buffer.from(String(argument));
+}
+
 /** Something that waits for the agent. */
 export interface Peer {
   readonly frame: FrameListener;
@@ -28,8 +38,9 @@ export class Link {
   onRaw: ((data: Buffer) => void) | undefined;
   /** Why the link has ended, once it has. */
   loss: Error | undefined;
+  /** How long either side may be silent. */
+  readonly timeoutMs: number;
   readonly #name: string;
-  readonly #timeoutMs: number;
   readonly #peers = new Map<number, Peer>();
   #lastId = GREETING_ID;
   #heartbeat: NodeJS.Timeout | undefined;
@@ -45,7 +56,7 @@ export class Link {
   constructor(client: Client, name: string, timeoutMs: number) {
     this.client = client;
     this.#name = name;
-    this.#timeoutMs = timeoutMs;
+    this.timeoutMs = timeoutMs;
     client.exited.then((status) =>
       this.fail(client.words || phrase`the client ended with ${status}`),
     );
@@ -70,10 +81,10 @@ export class Link {
       this.#missedBeats = 0;
       reader.push(chunk);
     });
-    this.client.input.write(agentScript(token, markPrefix, this.#timeoutMs));
+    this.client.input.write(agentScript(token, markPrefix, this.timeoutMs));
     const greeting = await this.#answer(GREETING_ID);
     this.client.forgetWords();
-    this.#heartbeat = setInterval(() => this.#beat(), this.#timeoutMs / HEARTBEATS).unref();
+    this.#heartbeat = setInterval(() => this.#beat(), this.timeoutMs / HEARTBEATS).unref();
     return greeting;
   }
 
@@ -164,7 +175,7 @@ export class Link {
       input.cork();
       process.nextTick(() => input.uncork());
     }
-    const fields = args.map((each) => (Buffer.isBuffer(each) ? each : Buffer.from(String(each))));
+    const fields = args.map(toBytes);
     const header = `${name} ${id} ${fields.map((field) => field.length).join(" ")}\n`;
     input.write(Buffer.concat([Buffer.from(header), ...fields]));
     for (const piece of block) input.write(piece);
@@ -199,6 +210,6 @@ export class Link {
   /** Pings the agent. Beats are counted, not timed, so that a busy host is not taken for a dead link. */
   #beat(): void {
     if (++this.#missedBeats < HEARTBEATS) this.order("ping", 0);
-    else this.fail(phrase`it was silent for ${this.#timeoutMs} ms`);
+    else this.fail(phrase`it was silent for ${this.timeoutMs} ms`);
   }
 }

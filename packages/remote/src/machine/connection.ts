@@ -1,4 +1,5 @@
-import { CapabilityError, type Environment } from "@shell-next/core";
+import { CapabilityError, type Environment, type TerminalSize } from "@shell-next/core";
+import type { Awaitable } from "@shell-next/core/driver";
 import { phrase } from "@shell-next/core/internal";
 import type { InputChannel, OutputSink } from "@shell-next/core/platform";
 import type {
@@ -12,6 +13,8 @@ import type {
   Terminal,
 } from "@shell-next/native";
 import type { Link } from "../link/link.js";
+import { openRemoteTerminal, type TerminalCommand } from "../terminal/open.js";
+import type { RemoteTerminal } from "../terminal/terminal.js";
 import { parseEnvironment, planEnvironment } from "./environment.js";
 import { RemoteInput } from "./input.js";
 import { startProcess } from "./process.js";
@@ -39,6 +42,9 @@ export class RemoteConnection implements MachineConnection {
   readonly #link: Link;
   readonly #pool: PumpPool;
   readonly #wires = new Set<RemoteWire>();
+  /** The open terminals, by their devices. */
+  readonly #terminals = new Map<string | undefined, RemoteTerminal>();
+  readonly #terminalCommand: TerminalCommand | undefined;
   /** The paths of two utilities, which a session's own `PATH` might not find. */
   readonly #programs: { readonly setsid: string; readonly env: string };
 
@@ -47,14 +53,16 @@ export class RemoteConnection implements MachineConnection {
    *
    * @param link - The link.
    * @param greeting - The greeting's values.
+   * @param terminalCommand - Says how to connect with a terminal, if the client can.
    */
-  constructor(link: Link, greeting: readonly string[]) {
+  constructor(link: Link, greeting: readonly string[], terminalCommand?: TerminalCommand) {
     const [folder, setsid, env, ...probes] = greeting.slice(-FACT_COUNT) as Facts;
     this.folder = folder;
     this.environment = parseEnvironment(greeting.slice(0, -FACT_COUNT));
     this.processes = remoteProcessTable(link, probes);
     this.#link = link;
     this.#pool = new PumpPool(link, folder);
+    this.#terminalCommand = terminalCommand;
     this.#programs = { setsid, env };
   }
 
@@ -89,10 +97,18 @@ export class RemoteConnection implements MachineConnection {
   async spawn(request: SpawnRequest): Promise<MachineProcess> {
     const { setsid, env } = this.#programs;
     const { exports, envArguments } = planEnvironment(this.environment, request.env);
-    const argv = [env, ...envArguments, setsid, request.file, ...request.args];
-    return startProcess(this.#pool, [request.cwd ?? "", exports.length, ...exports, ...argv], () =>
-      [...this.#wires].map((wire) => wire.flush()),
-    );
+    const terminal = this.#terminals.get(request.terminal);
+    // A terminal's waiter leads an OS session already.
+    const argv = [
+      env,
+      ...envArguments,
+      ...(terminal ? [] : [setsid]),
+      request.file,
+      ...request.args,
+    ];
+    const words = [request.cwd ?? "", exports.length, ...exports, ...argv];
+    const flushReplies = (): Awaitable<void>[] => [...this.#wires].map((wire) => wire.flush());
+    return startProcess(this.#pool, words, flushReplies, terminal);
   }
 
   /**
@@ -156,14 +172,20 @@ export class RemoteConnection implements MachineConnection {
   }
 
   /**
-   * Declines, since Bash and ordinary utilities cannot make a pseudoterminal.
+   * Opens a terminal, on a connection of its own.
    *
-   * @returns A promise that rejects with a `CapabilityError`.
+   * @param size - Its first size.
+   * @returns The terminal.
+   * @throws A `CapabilityError` if the client cannot ask for one.
    */
-  openTerminal(): Promise<Terminal> {
-    return Promise.reject(
-      new CapabilityError(phrase`A command on another machine cannot have a terminal`),
-    );
+  async openTerminal(size: TerminalSize): Promise<Terminal> {
+    if (!this.#terminalCommand) {
+      throw new CapabilityError(phrase`This machine's client cannot ask for a terminal`);
+    }
+    const terminal = await openRemoteTerminal(this.#link, this.folder, this.#terminalCommand, size);
+    this.#terminals.set(terminal.path, terminal);
+    terminal.onClose = () => this.#terminals.delete(terminal.path);
+    return terminal;
   }
 
   /**

@@ -3,6 +3,7 @@ import type { Machine, MachineConnection } from "@shell-next/native";
 import { AGENT_ARGUMENTS } from "../link/agent.js";
 import { Client, type ClientCommand } from "../link/client.js";
 import { Link } from "../link/link.js";
+import type { TerminalCommand } from "../terminal/open.js";
 import { RemoteConnection } from "./connection.js";
 
 /** Milliseconds of silence that end a link by default: long enough to ride out a short outage. */
@@ -26,14 +27,17 @@ export interface LinkOptions {
  * @param name - Says which machine, in messages.
  * @param options - The link's options.
  * @param commandFor - Says how to start the client so that it runs a command on the machine.
+ * @param terminalCommandFor - The same, for a command that is to have a terminal, if the client can ask for one.
  * @returns The value for `bash({ machine })`.
  */
 export function defineMachine(
   name: string,
   options: LinkOptions,
   commandFor: (argv: readonly string[]) => ClientCommand,
+  terminalCommandFor?: (argv: readonly string[]) => ClientCommand,
 ): Machine {
   const { linkTimeout = DEFAULT_LINK_TIMEOUT_MS } = options;
+  const terminalMode = terminalCommandFor !== undefined;
   const connect = async (
     markPrefix: string,
     signal?: AbortSignal,
@@ -41,12 +45,14 @@ export function defineMachine(
   ): Promise<MachineConnection> => {
     const client = await Client.start(commandFor([executable, ...AGENT_ARGUMENTS]));
     const link = new Link(client, name, linkTimeout);
+    const terminalCommand: TerminalCommand | undefined =
+      terminalCommandFor && ((args) => terminalCommandFor([executable, ...args]));
     const abort = (): void => link.fail(`${toError(signal?.reason).message}\n${client.words}`);
     signal?.addEventListener("abort", abort);
     client.hold();
     try {
       signal?.throwIfAborted();
-      return new RemoteConnection(link, await link.greet(markPrefix));
+      return new RemoteConnection(link, await link.greet(markPrefix), terminalCommand);
     } catch (error) {
       client.stop();
       await client.exited;
@@ -58,7 +64,7 @@ export function defineMachine(
   };
   return Object.freeze({
     name,
-    capabilities: Object.freeze({ terminalMode: false, terminalBackgroundJobs: false }),
+    capabilities: Object.freeze({ terminalMode, terminalBackgroundJobs: terminalMode }),
     connect,
   });
 }

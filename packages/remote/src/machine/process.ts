@@ -2,6 +2,7 @@ import type { Awaitable } from "@shell-next/core/driver";
 import type { MachineProcess } from "@shell-next/native";
 import { FRAME } from "../link/frames.js";
 import type { Argument } from "../link/link.js";
+import type { RemoteTerminal } from "../terminal/terminal.js";
 import type { PumpPool } from "./pump.js";
 
 /** Bytes kept of a program's standard error: enough for a shell's last words. */
@@ -13,12 +14,14 @@ const MAX_WORDS_BYTES = 4096;
  * @param pool - The link's output FIFOs.
  * @param words - The arguments of the agent's `run_program`, after the first.
  * @param flushReplies - Delivers what the program may have replied before it ended.
+ * @param terminal - Its controlling terminal, whose waiter then becomes the program.
  * @returns The running program. Rejects if the link ends first.
  */
 export function startProcess(
   pool: PumpPool,
   words: readonly Argument[],
   flushReplies: () => Awaitable<void>[],
+  terminal?: RemoteTerminal,
 ): Promise<MachineProcess> {
   const { link } = pool;
   const { client } = link;
@@ -59,7 +62,8 @@ export function startProcess(
       hold,
       letGo,
       async kill() {
-        if (isRunning) link.order("kill", id, [pid]);
+        if (terminal) void terminal.close();
+        else if (isRunning) link.order("kill", id, [pid]);
         hold();
         await exited;
         letGo();
@@ -75,6 +79,9 @@ export function startProcess(
         reject(cause);
       },
     });
-    link.order("spawn", id, [errors.path, ...words]);
+    if (terminal) {
+      resolve(describe(terminal.run([errors.path, ...words])));
+      void terminal.exited.then(reportEnd);
+    } else link.order("spawn", id, [errors.path, ...words]);
   }).finally(letGo);
 }
