@@ -2,7 +2,12 @@
 import { argv, SessionScript } from "@shell-next/core";
 import { describe, expect, test, vi } from "vitest";
 import { needs } from "../../../scripts/test/tools.js";
-import { ELEVATED, openSandboxed, PASSWORD } from "../../bash/test/sudo/support/sessions.js";
+import {
+  ANYTHING,
+  ELEVATED,
+  openSandboxed,
+  PASSWORD,
+} from "../../bash/test/sudo/support/sessions.js";
 import { expectClean, useSshd } from "./support/sessions.js";
 
 const rig = vi.hoisted(() => ({ target: undefined }));
@@ -10,7 +15,7 @@ const rig = vi.hoisted(() => ({ target: undefined }));
 vi.mock("../../bash/test/sudo/support/sessions.js", async (importOriginal) => {
   const original = await importOriginal();
   const { quote } = await import("@shell-next/bash");
-  const { launcher } = await import("@shell-next/remote");
+  const { defineMachine } = await import("../src/machine/machine.js");
   const { tools } = await import("../../../scripts/test/tools.js");
   const { openOn, sharedFolder } = await import("./support/sessions.js");
 
@@ -31,7 +36,10 @@ vi.mock("../../bash/test/sudo/support/sessions.js", async (importOriginal) => {
       ...settings,
       quote(original.SANDBOX),
     ];
-    const session = await openOn(launcher(["ssh", ...rig.target.args, "target", ...enter]), {
+    const ssh = (mode) => (command) => ({
+      argv: ["ssh", mode, ...rig.target.args, "target", "exec", ...enter, ...command.map(quote)],
+    });
+    const session = await openOn(defineMachine("sandbox", {}, ssh("-T"), ssh("-tt")), {
       executable: shell,
       cwd: sharedFolder(rig.target),
       defaults: { timeout: 30_000 },
@@ -43,13 +51,29 @@ vi.mock("../../bash/test/sudo/support/sessions.js", async (importOriginal) => {
   return { ...original, openSandboxed: openOverSsh };
 });
 
-/** The two that are left out need a terminal, or look for processes from the host. */
+/** The two that are left out use the host's process ids. */
 const suites = import.meta.glob(["../../bash/test/sudo/*.test.js", "!**/{local,stopping}.test.js"]);
 
 describe("sudo over SSH", needs("sshd", "sudo"), async () => {
   const target = useSshd();
   rig.target = target;
   for (const load of Object.values(suites)) await load();
+
+  test.each(["use_pty", "!use_pty"])("a terminal satisfies requiretty, with %s", async (flag) => {
+    const rules = `Defaults requiretty, lecture=always, ${flag}\n${ANYTHING}`;
+    const shell = await openSandboxed({ rules, sudoPassword: PASSWORD });
+    const text = "printf 'Name: '; read -r name </dev/tty; echo $name $(id -un); read -r name";
+    const options = { ...ELEVATED, terminal: true, stdin: "manual" };
+    const result = await shell.command(argv`sh -c ${text}`, options, async (handle) => {
+      await handle.expect("Name: ");
+      await handle.sendline("Ada");
+      await handle.expect("root\r\n");
+      await handle.send("\x03");
+      await handle.wait();
+    });
+    expect(result.lines().slice(0, 2)).toEqual(["Name: Ada", "Ada root"]);
+    expect([result.status.code, shell.isUsable]).toEqual([130, true]);
+  });
 
   describe("stopping", () => {
     const WORK = "sleep 600 & echo ready; wait";

@@ -37,11 +37,14 @@ test("a name tells machines apart, and shows no argument", () => {
   expect(bash({ machine: one }).settings).not.toEqual(bash({ machine: other }).settings);
 });
 
-test("terminal mode is the one capability that another machine lacks", () => {
-  const { terminalMode, terminalBackgroundJobs, ...others } = bash({
-    machine: ssh("web"),
-  }).capabilities;
-  expect([terminalMode, terminalBackgroundJobs]).toEqual([false, false]);
+test.each([
+  [ssh("web"), true],
+  [container("box", { engine: "/usr/bin/podman" }), true],
+  [container("box"), false],
+  [launcher(["env"]), false],
+])("terminal mode is the one capability that a machine may lack (%#)", (machine, hasTerminal) => {
+  const { terminalMode, terminalBackgroundJobs, ...others } = bash({ machine }).capabilities;
+  expect([terminalMode, terminalBackgroundJobs]).toEqual([hasTerminal, hasTerminal]);
   expect(bash().capabilities).toMatchObject(others);
 });
 

@@ -264,7 +264,7 @@ describe("a connection", needs("linux"), () => {
     expect(await connection.close()).toEqual([await child.exited]);
   });
 
-  test("has no terminal", async () => {
+  test("has no terminal through a plain launcher", async () => {
     await expect((await connect()).openTerminal()).rejects.toThrow(CapabilityError);
   });
 });

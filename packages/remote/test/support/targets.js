@@ -69,7 +69,8 @@ export function makeKey(path) {
 
 /**
  * Starts an sshd on a loopback port. Its users are root; `guest`, who may use sudo; `noisy`, whose
- * rc file prints; and `csh`, whose login shell is tcsh. `args` name a config with only its own keys.
+ * rc file prints; `csh`, whose login shell is tcsh; and `notty`, who is refused a terminal.
+ * `args` name a config with only its own keys.
  */
 export async function startSshd() {
   const folder = makeSharedFolder();
@@ -90,6 +91,7 @@ export async function startSshd() {
     `guest:*:64010:64010::${folder}/home:/bin/sh`,
     `noisy:*:64011:64011::${folder}/noisy:/bin/bash`,
     `csh:*:64012:64012::${folder}/noisy:${folder}/tcsh`,
+    `notty:*:64014:64014::${folder}/home:/bin/sh`,
     "sshd:*:64013:64013::/run/sshd:/bin/false",
   );
   write(
@@ -101,6 +103,8 @@ export async function startSshd() {
     "StrictModes no",
     "MaxStartups 200",
     "AcceptEnv *",
+    "Match User notty",
+    "PermitTTY no",
     "Match User noisy",
     `Banner ${folder}/banner`,
   );
