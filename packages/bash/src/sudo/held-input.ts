@@ -51,6 +51,11 @@ export class HeldInput implements Transport {
     return this.#inner.open();
   }
 
+  /** Stops waiting for the real transport to open. */
+  abandon(): void {
+    this.#inner.abandon?.();
+  }
+
   /**
    * Sends input, once it may flow.
    *

@@ -13,6 +13,8 @@ export interface StreamPaths {
 export interface Transport
   extends Pick<DriverCommand, "write" | "closeStdin" | "setPaused" | "resize" | "release"> {
   open(): Awaitable<StreamPaths>;
+  /** Has a pending `open` settle soon, since the command will not run. */
+  abandon?(): void;
   /**
    * Says that the command has ended, so each stream ends once its writers are gone. It returns a
    * promise where output may still be on its way, and the command's end is reported after that.

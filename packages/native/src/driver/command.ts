@@ -183,6 +183,7 @@ export class NativeCommand implements DriverCommand {
   release(): Awaitable<void> {
     const preparing = this.#preparing;
     const isPending = preparing instanceof Promise && !this.#settle;
+    if (isPending) this.#transport.abandon?.();
     return after(isPending ? preparing.catch(() => {}) : undefined, () => {
       this.#host.running.delete(this);
       return after(this.#transport.release(), () => this.#command.release?.());

@@ -62,8 +62,12 @@ export interface MachineConnection extends Launcher {
   openOutput(sink: OutputSink): Awaitable<FlushableOutput>;
   /** Lends a pipe that no earlier reader can reach. */
   openInput(): Awaitable<InputChannel>;
-  /** Makes a pseudoterminal. Rejects with a `CapabilityError` where there can be none. */
-  openTerminal(size: TerminalSize): Promise<Terminal>;
+  /**
+   * Makes a pseudoterminal. Rejects with a `CapabilityError` where there can be none.
+   *
+   * @param signal - Aborts when the command is given up, for a machine on which this can take long.
+   */
+  openTerminal(size: TerminalSize, signal?: AbortSignal): Promise<Terminal>;
   /**
    * Sends signals in the order given, with as little time between them as can be.
    *

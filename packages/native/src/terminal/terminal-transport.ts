@@ -17,6 +17,7 @@ export class TerminalTransport implements Transport {
   #terminal: Terminal | undefined;
   readonly #keyboard = new Keyboard();
   #screen: Screen | undefined;
+  readonly #opening = new AbortController();
 
   /**
    * Keeps the settings until `open`.
@@ -45,11 +46,18 @@ export class TerminalTransport implements Transport {
    * @throws {CapabilityError} When the optional package is not installed.
    */
   async open(): Promise<StreamPaths> {
-    const terminal = await this.#machine.openTerminal(this.#size);
+    const size = this.#size;
+    const terminal = await this.#machine.openTerminal(size, this.#opening.signal);
     this.#terminal = terminal;
+    if (this.#size !== size) terminal.resize(this.#size);
     this.#screen = new Screen(terminal, this.#observer);
     this.#keyboard.attach(terminal.input);
     return { stdin: terminal.path, stdout: terminal.path, stderr: undefined };
+  }
+
+  /** Stops waiting for the terminal. */
+  abandon(): void {
+    this.#opening.abort();
   }
 
   /** Says that the command is in the terminal's foreground. No key is typed before that. */

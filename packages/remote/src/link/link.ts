@@ -38,9 +38,8 @@ export class Link {
   onRaw: ((data: Buffer) => void) | undefined;
   /** Why the link has ended, once it has. */
   loss: Error | undefined;
-  /** How long either side may be silent. */
-  readonly timeoutMs: number;
   readonly #name: string;
+  readonly #timeoutMs: number;
   readonly #peers = new Map<number, Peer>();
   #lastId = GREETING_ID;
   #heartbeat: NodeJS.Timeout | undefined;
@@ -56,7 +55,7 @@ export class Link {
   constructor(client: Client, name: string, timeoutMs: number) {
     this.client = client;
     this.#name = name;
-    this.timeoutMs = timeoutMs;
+    this.#timeoutMs = timeoutMs;
     client.exited.then((status) =>
       this.fail(client.words || phrase`the client ended with ${status}`),
     );
@@ -81,10 +80,10 @@ export class Link {
       this.#missedBeats = 0;
       reader.push(chunk);
     });
-    this.client.input.write(agentScript(token, markPrefix, this.timeoutMs));
+    this.client.input.write(agentScript(token, markPrefix, this.#timeoutMs));
     const greeting = await this.#answer(GREETING_ID);
     this.client.forgetWords();
-    this.#heartbeat = setInterval(() => this.#beat(), this.timeoutMs / HEARTBEATS).unref();
+    this.#heartbeat = setInterval(() => this.#beat(), this.#timeoutMs / HEARTBEATS).unref();
     return greeting;
   }
 
@@ -210,6 +209,6 @@ export class Link {
   /** Pings the agent. Beats are counted, not timed, so that a busy host is not taken for a dead link. */
   #beat(): void {
     if (++this.#missedBeats < HEARTBEATS) this.order("ping", 0);
-    else this.fail(phrase`it was silent for ${this.timeoutMs} ms`);
+    else this.fail(phrase`it was silent for ${this.#timeoutMs} ms`);
   }
 }

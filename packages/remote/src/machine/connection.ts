@@ -175,14 +175,21 @@ export class RemoteConnection implements MachineConnection {
    * Opens a terminal, on a connection of its own.
    *
    * @param size - Its first size.
+   * @param signal - Gives up.
    * @returns The terminal.
    * @throws A `CapabilityError` if the client cannot ask for one.
    */
-  async openTerminal(size: TerminalSize): Promise<Terminal> {
+  async openTerminal(size: TerminalSize, signal?: AbortSignal): Promise<Terminal> {
     if (!this.#terminalCommand) {
       throw new CapabilityError(phrase`This machine's client cannot ask for a terminal`);
     }
-    const terminal = await openRemoteTerminal(this.#link, this.folder, this.#terminalCommand, size);
+    const terminal = await openRemoteTerminal(
+      this.#link,
+      this.folder,
+      this.#terminalCommand,
+      size,
+      signal,
+    );
     this.#terminals.set(terminal.path, terminal);
     terminal.onClose = () => this.#terminals.delete(terminal.path);
     return terminal;

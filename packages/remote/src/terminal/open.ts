@@ -1,5 +1,5 @@
 import type { TerminalSize } from "@shell-next/core";
-import { type Phrase, phrase, plainError } from "@shell-next/core/internal";
+import { phrase, plainError } from "@shell-next/core/internal";
 import { createMarker } from "@shell-next/native";
 import { Client, type ClientCommand } from "../link/client.js";
 import type { Link } from "../link/link.js";
@@ -19,45 +19,45 @@ export type TerminalCommand = (bashArguments: readonly string[]) => ClientComman
  * @param folder - The private folder.
  * @param commandFor - Says how to start the client.
  * @param size - The terminal's first size.
- * @returns The terminal. Rejects in the client's words, at the latest after the link's timeout.
+ * @param signal - Gives up.
+ * @returns The terminal. Rejects in the client's words.
  */
 export async function openRemoteTerminal(
   link: Link,
   folder: string,
   commandFor: TerminalCommand,
   size: TerminalSize,
+  signal?: AbortSignal,
 ): Promise<RemoteTerminal> {
   const token = createMarker();
   const words = new RemoteInput(link, folder);
   const id = link.nextId();
   let client: Client | undefined;
-  let timer: NodeJS.Timeout | undefined;
+  const stop = (): void => client?.stop();
+  signal?.addEventListener("abort", stop);
   try {
     words.enqueue(encodeWords([WAITER_SCRIPT, token, size.columns, size.rows]));
     // The answer says that the FIFO has been made, so the waiter will find it.
     await link.call("folder", [folder]);
-    const started = await Client.start(commandFor(waiterArguments(words.path)));
-    client = started;
-    started.hold();
-    const output = new TerminalOutput(started, token);
-    const stop = (): void => started.stop();
+    client = await Client.start(commandFor(waiterArguments(words.path)));
+    client.hold();
+    signal?.throwIfAborted();
     // The agent sends no frame with this id. It names the helpers that serve the terminal.
     link.listen(id, { frame: stop, lost: stop });
-    const failure = new Promise<never>((_, reject) => {
-      const fail = (reason: Phrase): void =>
-        reject(plainError(phrase`could not open a terminal: ${reason}\n${started.words}`));
-      timer = setTimeout(fail, link.timeoutMs, phrase`none came in ${link.timeoutMs} ms`);
-      void started.exited.then((status) => fail(phrase`the client ended with ${status}`));
-    });
-    const leader = await Promise.race([output.leader, failure]);
-    return new RemoteTerminal({ link, id, client: started, token, words, output, leader });
+    const output = new TerminalOutput(client, token);
+    const leader = await Promise.race([output.leader, client.exited]);
+    if (typeof leader === "object")
+      return new RemoteTerminal({ link, id, client, token, words, output, leader });
+    throw plainError(
+      phrase`could not open a terminal: the client ended with ${leader}\n${client.words}`,
+    );
   } catch (error) {
     words.release();
     link.forget(id);
-    client?.stop();
+    stop();
     await client?.exited;
     throw error;
   } finally {
-    clearTimeout(timer);
+    signal?.removeEventListener("abort", stop);
   }
 }

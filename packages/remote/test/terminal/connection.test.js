@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { SessionScript } from "@shell-next/core";
+import { argv, SessionScript } from "@shell-next/core";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { needs } from "../../../../scripts/test/tools.js";
+import { ELEVATED } from "../../../bash/test/sudo/support/sessions.js";
 import { defineMachine } from "../../src/machine/machine.js";
 import { startRelay } from "../support/relay.js";
 import { expectClean, openOn, sharedFolder, useSshd } from "../support/sessions.js";
@@ -12,6 +13,8 @@ const AMPLE = { timeout: 30_000 };
 const TERMINAL = { terminal: true };
 const SIZE = { columns: 80, rows: 24 };
 const WORK = new SessionScript("echo before; sleep 600");
+
+const shown = (result) => Buffer.from(result.terminal.tail).toString();
 
 describe("a terminal's own connection", needs("sshd"), () => {
   const target = useSshd();
@@ -23,7 +26,7 @@ describe("a terminal's own connection", needs("sshd"), () => {
   }
 
   /** The target, with other options for a terminal's `ssh`, whose process ids are noted in a file. */
-  function withTerminalOptions(args, options = {}) {
+  function withTerminalOptions(args) {
     const pids = join(sharedFolder(target), "pids");
     const ssh = (mode, command) => [
       ...["ssh", ...mode, ...target.args, "target"],
@@ -31,7 +34,7 @@ describe("a terminal's own connection", needs("sshd"), () => {
     ];
     const machine = defineMachine(
       "target",
-      options,
+      {},
       (command) => ({ argv: ssh(["-T"], command) }),
       (command) => ({
         argv: ["sh", "-c", 'echo $$ >"$0"; exec "$@"', pids, ...ssh([...args, "-tt"], command)],
@@ -42,7 +45,7 @@ describe("a terminal's own connection", needs("sshd"), () => {
 
   test.each(["noisy", "csh"])("shows nothing of the login of %s", async (user) => {
     const { run } = await openOn(target.machine({ user, args: ["-t"] }));
-    expect(Buffer.from((await run("echo hi", TERMINAL)).terminal.tail).toString()).toBe("hi\r\n");
+    expect(shown(await run("echo hi", TERMINAL))).toBe("hi\r\n");
   });
 
   test("can share the session's, sends no TERM, and has no value in any argument", async () => {
@@ -74,24 +77,24 @@ describe("a terminal's own connection", needs("sshd"), () => {
     expect((await run("echo NO", TERMINAL)).error.message).toContain("does not see the files");
   });
 
-  test("when it gets no answer, is given up after linkTimeout", async () => {
+  test("when it gets no answer, ends at the deadline for preparing, and keeps the session", async () => {
     const relay = await relayed();
     relay.stall();
-    const { machine } = withTerminalOptions(["-p", `${relay.port}`], { linkTimeout: 1500 });
-    const { run } = await openOn(machine);
-    const result = await run("echo NO", TERMINAL);
-    expect(result).toMatchObject({ outcome: "startup_failure", sessionReusable: true });
-    expect(result.error.message).toContain("none came in 1500 ms");
+    const { shell, text } = await openOn(withTerminalOptions(["-p", `${relay.port}`]).machine);
+    for (const options of [{}, ELEVATED]) {
+      const timeouts = { prepare: 200 };
+      const result = await shell.run(argv`echo NO`, { ...TERMINAL, ...options, timeouts });
+      expect(result).toMatchObject({ outcome: "timeout", sessionReusable: true });
+    }
+    expect(await text("echo ok")).toBe("ok");
   });
 
-  test("when it gets no answer, does not hold up a deadline", async () => {
-    const relay = await relayed();
-    relay.stall();
-    const { machine } = withTerminalOptions(["-p", `${relay.port}`], { linkTimeout: 3_600_000 });
-    const { run, text } = await openOn(machine);
-    const result = await run("echo NO", { ...TERMINAL, timeout: 200 });
-    expect(result).toMatchObject({ outcome: "timeout", sessionReusable: true });
-    expect(await text("echo ok")).toBe("ok");
+  test("takes a size that comes while it is being made", async () => {
+    const { shell } = await openOn(target.machine());
+    const handle = shell.submit(argv`stty size`, TERMINAL);
+    await vi.waitUntil(() => handle.snapshot().state === "preparing", { ...AMPLE, interval: 1 });
+    handle.resize({ columns: 100, rows: 30 });
+    expect((await handle.wait()).text()).toBe("30 100");
   });
 
   test.each(["cut", "killed"])("when %s, ends the command, and keeps the session", async (how) => {
@@ -103,11 +106,9 @@ describe("a terminal's own connection", needs("sshd"), () => {
     if (how === "cut") relay.cut();
     else process.kill(clientPid(), "SIGKILL");
     const result = await handle.wait();
-    expect([result.status.code, result.text(), result.terminal.complete]).toEqual([
-      255,
-      "before",
-      false,
-    ]);
+    expect([result.outcome, result.terminal.end]).toEqual(["capture_failure", "failed"]);
+    expect(result.error.message).toContain("lost the terminal's connection");
+    expect(shown(result)).toBe("before\r\n");
     expect(await text("echo ok")).toBe("ok");
     await vi.waitFor(() => expect(target.commandLines().join()).not.toContain("sleep"), AMPLE);
   });
@@ -128,11 +129,8 @@ describe("a terminal's own connection", needs("sshd"), () => {
     await handle.expect("before\r\n");
     relay.cut();
     const result = await handle.wait();
-    expect([result.outcome, result.text(), result.terminal.complete]).toEqual([
-      "session_lost",
-      "before",
-      false,
-    ]);
+    expect([result.outcome, shown(result)]).toEqual(["session_lost", "before\r\n"]);
+    expect(result.terminal.complete).toBe(false);
     await expectClean(target);
   });
 

@@ -84,6 +84,14 @@ describe.each([
       expect([result.text(), await text("echo ok")]).toEqual(["ready", "ok"]);
     });
 
+    test("leaves no waiter if the agent ends before its command starts", async () => {
+      const connection = await target.machine().connect("123456789");
+      const terminal = await connection.openTerminal({ columns: 80, rows: 24 });
+      await connection.close();
+      expect(await terminal.exited).toBeInstanceOf(Error);
+      await expectClean(target);
+    });
+
     test("leaves nothing there, even if it is open when the session is closed", async () => {
       const { shell } = await open();
       await (await shell.background(argv`sh -c ${"echo ready; cat"}`, MANUAL)).expect("ready");
