@@ -106,7 +106,7 @@ describe("a terminal's own connection", needs("sshd"), () => {
     if (how === "cut") relay.cut();
     else process.kill(clientPid(), "SIGKILL");
     const result = await handle.wait();
-    expect([result.outcome, result.terminal.end]).toEqual(["capture_failure", "failed"]);
+    expect([result.outcome, result.terminal.end]).toEqual(["output_failure", "failed"]);
     expect(result.error.message).toContain("lost the terminal's connection");
     expect(shown(result)).toBe("before\r\n");
     expect(await text("echo ok")).toBe("ok");
