@@ -64,7 +64,8 @@ export class TerminalRunner implements Runner {
     } catch (error) {
       const { loss } = shell.interpreter;
       if (!loss) throw error;
-      exit = await control.lose({ status: { code: loss.code } });
+      // The shell was the command's own, so losing it during a stop must not cost the session.
+      exit = { ...(await control.lose({ status: { code: loss.code } })), forced: false };
     }
     if (!this.job) this.#site.shell.context.status = exit.status.code ?? 1;
     return { ...exit, stateKept: false };
