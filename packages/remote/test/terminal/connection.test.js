@@ -122,17 +122,23 @@ describe("a terminal's own connection", needs("sshd"), () => {
     expect(await handle.stop()).toMatchObject({ outcome: "stopped", sessionReusable: true });
   });
 
-  test("when cut with the main link, loses the session and leaves nothing", async () => {
-    const relay = await relayed();
-    const { shell } = await openOn(target.machine({ args: ["-p", `${relay.port}`] }));
-    const handle = shell.submit(new SessionScript("trap '' HUP; echo before; sleep 600"), TERMINAL);
-    await handle.expect("before\r\n");
-    relay.cut();
-    const result = await handle.wait();
-    expect([result.outcome, shown(result)]).toEqual(["session_lost", "before\r\n"]);
-    expect(result.terminal.complete).toBe(false);
-    await expectClean(target);
-  });
+  test.each([false, true])(
+    "when cut with the main link, loses the session and leaves nothing (guarded: %s)",
+    async (guarded) => {
+      const relay = await relayed();
+      const { shell } = await openOn(target.machine({ args: ["-p", `${relay.port}`] }));
+      const handle = shell.submit(new SessionScript("trap '' HUP; echo before; sleep 600"), {
+        ...TERMINAL,
+        guarded,
+      });
+      await handle.expect("before\r\n");
+      relay.cut();
+      const result = await handle.wait();
+      expect([result.outcome, shown(result)]).toEqual(["session_lost", "before\r\n"]);
+      expect(result.terminal.complete).toBe(false);
+      await expectClean(target);
+    },
+  );
 
   test("leaves no waiter if the link is cut before its command starts", async () => {
     const relay = await relayed();
