@@ -41,6 +41,10 @@ export function startProcess(
     isRunning = false;
     link.forget(id);
     await Promise.all([errors.release(), ...flushReplies()]);
+    // A request that the program never answered would otherwise keep the host alive for good.
+    if (holds > 0) client.letGo();
+    // No later hold or release then reaches the client.
+    holds = Number.NEGATIVE_INFINITY;
     return end;
   });
   // The holds are counted apart from the client's, so that any left at the end can be dropped.

@@ -264,6 +264,17 @@ describe("a connection", needs("linux"), () => {
     expect(await connection.close()).toEqual([await child.exited]);
   });
 
+  test("lets the host exit once a program that was held has ended", async () => {
+    const held = () => process.getActiveResourcesInfo().filter((kind) => kind === "ProcessWrap");
+    const connection = await connect();
+    const before = held();
+    const { child } = await watch(connection, "exec sleep 600");
+    child.hold();
+    expect(held()).toHaveLength(before.length + 1);
+    await child.kill();
+    expect(held()).toEqual(before);
+  });
+
   test("has no terminal through a plain launcher", async () => {
     await expect((await connect()).openTerminal()).rejects.toThrow(CapabilityError);
   });
