@@ -23,7 +23,8 @@ is_in_use() {
       [[ ! ${seen[$path]-} ]] || continue
       seen[$path]=1 is_new=1
       read_stat "${path#/proc/}"
-      ((fields[19] >= $3 && fields[3] != agent_session)) && [[ ${fields[0]} != Z ]] || continue
+      ((${#fields[@]} && fields[19] >= $3 && fields[3] != agent_session)) || continue
+      [[ ${fields[0]} != Z ]] || continue
       [[ -r $path/fd || ${fields[3]} != "$2" ]] || return 0
       for file in "$path"/fd/*; do
         [[ $file -ef $1 || (${fields[3]} == "$2" && $file -ef /dev/tty) ]] && return 0
