@@ -63,6 +63,8 @@ async function judge(before, allowed) {
 export async function checkLeaks(work, warm, full, unavoidable = {}) {
   const { processes, files } = await countResources();
   await work(warm);
+  // A process that is still ending would become a zombie after the baseline, and count as new.
+  for (let look = 1; look < LOOKS && (await countResources()).processes > processes; look++);
   // The runtime keeps threads and descriptors from first use on; it keeps no process or file.
   const before = { ...(await countResources()), processes, files, warnings: 0 };
   const start = performance.now();
