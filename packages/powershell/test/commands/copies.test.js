@@ -85,7 +85,7 @@ describe("an isolated script", needs("pwsh"), () => {
 
   test("that is stuck in a .NET call costs only its own shell", async () => {
     const code = "'ready' | % { $_; [Threading.Thread]::Sleep(600000) }";
-    const handle = session.submit(code, { isolated, timeouts: { softStop: 4_000 } });
+    const handle = session.submit(code, { isolated });
     await handle.expect("ready");
     await delay(300);
     expect(await handle.stop()).toMatchObject({
