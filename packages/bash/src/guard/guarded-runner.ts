@@ -70,7 +70,7 @@ export class GuardedRunner implements Runner {
    * @returns What a check then found, or undefined if the command is not one that may keep the session.
    */
   killAlone(): Promise<Containment> | undefined {
-    return this.#site.request.guarded || this.#takeover ? this.#kill() : undefined;
+    return this.#site.request.guarded ? this.#kill() : undefined;
   }
 
   /** Lets the standby end. */
@@ -98,7 +98,7 @@ export class GuardedRunner implements Runner {
       session.resume(shell);
       if (outcome.status === "rejected") throw outcome.reason;
       // A stop may have come while the options and traps were being put back.
-      return control.settle(outcome.value);
+      return control.settle({ ...outcome.value, stateKept: true });
     }
     const exit =
       outcome.status === "fulfilled"

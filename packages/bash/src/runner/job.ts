@@ -48,7 +48,6 @@ export class JobRunner implements Runner {
       end: () => report(null),
     });
     this.#statusPipe = pipe;
-    if (control.isStopped) return control.finish(null);
     const overrides = overrideWords(request);
     const job = keepingStatus(`${this.#task.code(shell, "")} ${shell.redirect(paths)}`);
     const supervisor = `(${overrides ? ENTER_IN_SUBSHELL : ""}${DETACH}${job};\\builtin printf %s "$?")`;

@@ -56,16 +56,15 @@ export class BashSession {
     const wire = await this.enclosure.machine.openWire();
     const { file } = this.#shell.interpreter;
     const request = { file, args: [wire.requestPath], cwd: "/", env: this.#env, wire, terminal };
-    let shell: Shell | undefined;
-    try {
-      shell = await greet(await startInterpreter(this.enclosure, request), wire);
-      this.#shells.add(shell);
-      await copyState(shell, state);
-      return shell;
-    } catch (error) {
-      await (shell ? this.closeShell(shell) : wire.close());
-      throw error;
-    }
+    const shell = await startInterpreter(this.enclosure, request)
+      .then((interpreter) => greet(interpreter, wire))
+      .catch((error) => {
+        wire.close();
+        throw error;
+      });
+    this.#shells.add(shell);
+    await copyState(shell, state);
+    return shell;
   }
 
   /**

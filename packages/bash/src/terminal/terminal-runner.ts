@@ -67,7 +67,7 @@ export class TerminalRunner implements Runner {
       // The shell was the command's own, so losing it during a stop must not cost the session.
       exit = { ...(await control.lose({ status: { code: loss.code } })), forced: false };
     }
-    if (!this.job) this.#site.shell.context.status = exit.status.code ?? 1;
+    if (!this.job) this.#site.shell.context.status = Number(exit.status.code);
     return { ...exit, stateKept: false };
   }
 

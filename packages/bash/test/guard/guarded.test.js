@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { argv, SessionScript } from "@shell-next/core";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { needs } from "../../../../scripts/test/tools.js";
+import { Guard } from "../../src/guard/guard.js";
 import { describeEachBash, isRunning, runSteps } from "../support/sessions.js";
 
 const GUARDED = { guarded: true };
@@ -209,6 +210,38 @@ describeEachBash("guarded commands", (open) => {
     }
   });
 
+  test("a stop that comes as the script ends forces its processes, and keeps its changes", async () => {
+    const { shell, text } = await open();
+    const { disarm } = Guard.prototype;
+    const spy = vi.spyOn(Guard.prototype, "disarm").mockImplementation(function () {
+      void handle.stop();
+      return disarm.call(this);
+    });
+    onTestFinished(() => spy.mockRestore());
+    const script = `x=1; trap '' INT TERM; sh -c ': >up; exec sleep 60' >&- 2>&- & until [[ -e up ]]; do :; done`;
+    const handle = shell.submit(new SessionScript(script), {
+      guarded: true,
+      timeouts: { softStop: 300 },
+    });
+    expect(await handle.wait()).toMatchObject({
+      stateKept: true,
+      cleanup: { forced: true, contained: true },
+    });
+    expect(await text("echo $x")).toBe("1");
+  });
+
+  test.for([{}, { terminal: true }])(
+    "with %j, a shell that never begins the command is given up",
+    async (options) => {
+      const { shell, text } = await open();
+      process.kill(Number(await text("echo $$")), "SIGSTOP");
+      const timeouts = { softStop: 50, forceStop: 1000 };
+      const handle = shell.submit(argv`true`, { ...options, guarded: true, timeouts });
+      await expect.poll(() => handle.signal("SIGUSR1")).toBe(true);
+      expect(await handle.stop()).toMatchObject({ outcome: "stopped", sessionReusable: false });
+    },
+  );
+
   test("a shell that is dead before the command is a loss", async () => {
     const { shell, text } = await open();
     process.kill(Number(await text("echo $$")), "SIGKILL");
@@ -257,6 +290,20 @@ describeEachBash("detaching", (open) => {
       expect((await handle.stop()).cleanup).toMatchObject({ forced, contained: true });
       await next.closeStdin();
       expect([(await next.wait()).success, await text("ls")]).toEqual([true, ""]);
+    }
+  });
+
+  test("force keeps the session of an isolated script only once that is detached", async () => {
+    const { shell } = await open();
+    const script = new SessionScript(`sh -c "trap '' INT TERM; echo go; exec sleep 60"`);
+    for (const detaches of [true, false]) {
+      const handle = shell.submit(script, { isolated: true, timeouts: { softStop: 200 } });
+      await handle.expect("go");
+      if (detaches) await handle.detach();
+      expect(await handle.stop()).toMatchObject({
+        sessionReusable: detaches,
+        cleanup: { forced: true },
+      });
     }
   });
 

@@ -205,6 +205,7 @@ const CASES = {
   "the private folder is deleted by the script": [{ script: 'rm -r "$sn_private"', ...LOST }],
   "the private files are deleted by the script": [{ script: 'rm "$sn_private"/*', ...LOST }],
   "the script file is deleted": [{ script: 'rm "$sn_file"' }, { ...PROGRAM, stdout: "", ...LOST }],
+  "a request that gets no reply": [{ script: "sn_replied[sn_id]=; return", ...LOST }],
   "a restricted shell": [{ script: "set -r", ...LOST }],
   "aliases named for reserved words": [{ script: "alias '{'=x '!'=y" }, OK, PROGRAM],
   "a script that ends in a backslash": [{ script: "echo a \\" }, OK],

@@ -1,4 +1,5 @@
-import { readdirSync, readlinkSync } from "node:fs";
+import { readdirSync, readlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { bash } from "@shell-next/bash";
 import { argv, InputPlan, SessionScript, useShellSession } from "@shell-next/core";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -218,6 +219,26 @@ for (const name of ["bash", "bash44", "bash53"]) {
         expect((await handle.stop()).cleanup).toMatchObject({ forced: true, contained: true });
       }
       expect((await run("echo $x $y")).text()).toBe("1 2");
+    });
+
+    test("a job that ignores the stop is forced alone", async () => {
+      const [shell, run] = await open();
+      const program = argv`sh -c ${"trap '' INT TERM HUP; echo ready; exec sleep 60"}`;
+      const job = await shell.background(program, { ...MANUAL, timeouts: { softStop: 100 } });
+      await job.expect("ready");
+      expect((await job.stop()).cleanup).toMatchObject({ forced: true, contained: true });
+      expect((await run("echo ok")).text()).toBe("ok");
+    });
+
+    test("a Bash that no longer starts is a startup failure", async () => {
+      const executable = join(tempFolder(), "wrapper");
+      writeFileSync(executable, `#!/bin/sh\nexec '${tools[name]}' "$@"\n`, { mode: 0o755 });
+      const [, run] = await open({ backend: bash({ executable }) });
+      writeFileSync(executable, "#!/bin/sh\nexit 3\n");
+      expect(await run(":", TERMINAL)).toMatchObject({
+        outcome: "startup_failure",
+        sessionReusable: true,
+      });
     });
 
     test("nothing runs after a stop that comes first, or in a folder that is declined", async () => {

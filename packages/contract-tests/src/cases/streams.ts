@@ -47,7 +47,7 @@ export const STREAMS: CaseGroup = {
       name: "destroying a readable stops a command that it holds back",
       run: async (trial) => {
         const handle = trial.shell.submit(trial.program(FLOOD, { hang: true }));
-        for await (const chunk of handle.readable()) if (chunk.length > 0) break;
+        for await (const _ of handle.readable()) break;
         expect((await handle.wait()).outcome).toBe("stopped");
         await trial.expectNoSurvivors();
       },

@@ -21,7 +21,10 @@ export const TEXT: CaseGroup = {
       name: "a second loop over lines goes on from the next",
       run: async (trial) => {
         const handle = trial.shell.submit(trial.program({ emit: "ready\nnext\nlast\n" }));
-        for await (const line of handle.lines()) if (line === "ready") break;
+        for await (const line of handle.lines()) {
+          expect(line).toBe("ready");
+          break;
+        }
         await handle.wait();
         expect(await collect(handle.lines())).toEqual(["next", "last"]);
       },

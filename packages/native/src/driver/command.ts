@@ -79,7 +79,8 @@ export class NativeCommand implements DriverCommand {
     return new Promise((resolve, reject) => {
       this.#settle = resolve;
       running.add(this);
-      if (main.loss) return this.lose(main.loss);
+      const { loss } = main.current;
+      if (loss) return this.lose(loss);
       this.#command.execute(this.#paths as StreamPaths).then(
         (exit) => this.#leave() && after(this.#finishing, () => resolve(exit)),
         (error) => this.#leave() && reject(error),

@@ -8,7 +8,6 @@ export class MainInterpreter {
   /** Told of the end of the current interpreter, unless that is suspended. */
   onLoss: ((loss: Loss) => void) | undefined;
   #current: InterpreterProcess;
-  #isSuspended = false;
 
   /**
    * Starts watching for the end of the first interpreter.
@@ -25,26 +24,18 @@ export class MainInterpreter {
     return this.#current;
   }
 
-  /** How the session lost its interpreter, if it has. */
-  get loss(): Loss | undefined {
-    return this.#isSuspended ? undefined : this.#current.loss;
-  }
-
   /** Lets the current interpreter end without breaking the session, until `resume`. */
   suspend(): void {
-    this.#isSuspended = true;
     this.#current.onLoss = undefined;
   }
 
   /**
-   * Makes the session depend on an interpreter again. If that has ended, the loss is reported now.
+   * Makes the session depend on an interpreter again.
    *
    * @param interpreter - The one from before `suspend`, or its successor.
    */
   resume(interpreter: InterpreterProcess): void {
-    this.#isSuspended = false;
     this.#current = interpreter;
     interpreter.onLoss = (loss) => this.onLoss?.(loss);
-    if (interpreter.loss) interpreter.onLoss(interpreter.loss);
   }
 }

@@ -16,7 +16,10 @@ describe("a guarded command", needs("pwsh"), () => {
   test("leaves exactly the new state or the old, however it ends, while jobs live on", async () => {
     const { shell, run, text } = await open();
     const exitOnInput = `${ENDLESS}; process.stdin.on("data", () => process.exit(7))`;
-    const job = await shell.background(node(exitOnInput), { stdin: "manual" });
+    const job = await shell.background(node(exitOnInput), {
+      stdin: "manual",
+      timeouts: { prepare: 60_000 },
+    });
     const pid = await pidOf(job);
     let expected;
     for (const [round, [ending, code, stateKept]] of [
