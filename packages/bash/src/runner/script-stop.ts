@@ -6,6 +6,12 @@ import { signalReplacement } from "../command/replacement.js";
 import type { RunSite } from "./runner.js";
 
 /**
+ * Looks that must find a doubt before the shell is killed, which take about 0.1 s or more. A shell that has
+ * left its script is asleep over the same children too, and its reply may still be on its way.
+ */
+const DOUBTS_BEFORE_KILL = 10;
+
+/**
  * Stops a script that runs in the shell itself. Were `slow` in `rm -rf "$(slow)/x"` to end first, `rm`
  * would run. So the shell gets its stop signal first, and its children get theirs only once it has left
  * the script, or has slept through that signal, which it does only while it waits for a whole command.
@@ -17,6 +23,7 @@ export class ScriptStop implements StopTarget {
   #awaited: string | undefined;
   /** Whether the shell is known to run its trap before anything else. */
   #isProved = false;
+  #doubts = 0;
   /**
    * How far the shell has come. It is `waiting` in its trap until its children are signalled, then `leaving`,
    * and `ending` while it runs an EXIT trap or a program has replaced it, when it must be left alone.
@@ -123,7 +130,7 @@ export class ScriptStop implements StopTarget {
     if (hasSignal(view.interpreter.ignored, "SIGVTALRM")) doubt = "it ignores SIGVTALRM";
     else if (await this.#mayBeInSubstitution(view.interpreter, children))
       doubt = "it may have been in a substitution";
-    if (doubt) {
+    if (doubt && ++this.#doubts >= DOUBTS_BEFORE_KILL) {
       // Nothing that reads from the shell may see it end, and go on.
       await this.#scope.freeze();
       this.#site.shell.interpreter.abandon(

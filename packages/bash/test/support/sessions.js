@@ -78,7 +78,7 @@ async function runStep(shell, step) {
 export async function runSteps({ shell, cwd }, steps) {
   for (const step of steps) {
     const result = await runStep(shell, step);
-    const label = `${step.script ?? step.argv}\n${result.stderrStr()}`;
+    const label = `${step.script ?? step.argv}\n${result.stderrStr()}${result.cleanup.errors.join()}`;
     const { outcome = step.stopAt === undefined ? "exited" : "stopped", usable = true } = step;
     const { code = outcome === "exited" ? 0 : "any" } = step;
     if (outcome !== "any") expect(result.outcome, label).toBe(outcome);
