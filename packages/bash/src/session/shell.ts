@@ -138,7 +138,6 @@ export class Shell {
     const report = await this.#run(
       (id) => scriptRequest(id, { code, streams, overrides }, isGuarded),
       {
-        ...options,
         kinds(text) {
           answer = text;
         },
@@ -146,6 +145,7 @@ export class Shell {
           hints = { ...hints, needsOwnErrtrace: true };
           context.noteCode(hints);
         },
+        ...options,
       },
     );
     this.#simple.learn(verdict, answer);
@@ -202,7 +202,8 @@ export class Shell {
         this.file.write(file);
         return lines;
       },
-      { ...notices, refused },
+      // In the other order, V8 would make a new hidden class for each command, and those grow the heap.
+      { refused, ...notices },
     );
     if (refusal !== undefined) throw new CommandStartupError(this.requests.explain(refusal));
     return report;
