@@ -48,8 +48,9 @@ describe("a link that fails", needs("sshd"), () => {
     const result = await handle.wait();
     expect([result.outcome, result.stdoutStr()]).toEqual(["session_lost", "before\n"]);
     expect([result.stdout.complete, result.cleanup.contained]).not.toContain(true);
+    // The client's words depend on whether the cut met unread data, which resets the connection.
     expect(result.error.message).toMatch(
-      /lost the link to ssh root@target.*closed by remote host/s,
+      /lost the link to ssh root@target.*(closed by remote host|Broken pipe|reset by peer)/s,
     );
     expect((await job.wait()).outcome).toBe("session_lost");
     expect((await shell.close()).contained).toBe(false);
