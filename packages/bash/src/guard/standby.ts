@@ -25,7 +25,7 @@ export class Standby {
   async open(shell: Shell): Promise<string> {
     const { enclosure } = shell.interpreter;
     let end!: (error?: Error) => void;
-    this.#ended = new Promise((resolve) => {
+    const ended = new Promise<Error | undefined>((resolve) => {
       end = resolve;
     });
     this.#input = await enclosure.openInput();
@@ -33,6 +33,7 @@ export class Standby {
       data: (data) => this.#chunks.push(Buffer.from(data)),
       end,
     });
+    this.#ended = ended;
     const pipes = `<${quote(this.#input.path)} >|${quote(this.#output.path)}`;
     return releasingChild(`(${call("sn_stand_by")}) ${pipes}`);
   }
@@ -51,11 +52,13 @@ export class Standby {
     return parseState(Buffer.concat(this.#chunks));
   }
 
-  /** Lets the fork end, by closing its input. */
+  /** Closes the fork's input, and waits until it has ended. */
   async release(): Promise<void> {
     const [input, output] = [this.#input, this.#output];
     this.#input = this.#output = undefined;
     input?.release();
+    await output?.finish();
+    await this.#ended;
     await output?.release();
   }
 }

@@ -103,6 +103,8 @@ sn_recover() {
     builtin trap - CHLD
     builtin eval "${sn_child_trap:+\\builtin $sn_child_trap}"
   fi
+  # After it has waited for a child, Bash reports the jobs that were killed. Here that goes nowhere.
+  (builtin :)
   # Bash notes that a signal came during `wait`, and would end the next `wait` at once. This uses that up.
   builtin wait 1 || builtin :
 }

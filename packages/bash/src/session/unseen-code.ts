@@ -7,6 +7,9 @@ const SOURCED =
 /** A word that could name a function. */
 const NAME = /[A-Za-z_][\w:.-]{0,100}/g;
 
+/** The name in a function's definition. */
+const DEFINED = /(?<![\w:.-])[A-Za-z_][\w:.-]{0,100}(?= ?\(\))|(?<=\bfunction )[\w:.-]{1,101}/g;
+
 /**
  * Has the shell look through the code that a script will run and does not hold: the files that it sources,
  * and the functions that it names. Only the shell can read those, and it does so before the script begins.
@@ -18,6 +21,8 @@ const NAME = /[A-Za-z_][\w:.-]{0,100}/g;
 export function checkingUnseenCode(text: string, checksFunctions: boolean): string {
   const paths = Array.from(text.matchAll(SOURCED), ([, word]) => word);
   if (paths.length === 0 && !checksFunctions) return "";
-  const names = checksFunctions ? [...new Set(text.match(NAME))] : [];
-  return `sn_paths=(${paths.join(" ")}) sn_callees=(${names.join(" ")});${call("sn_review_loan")};`;
+  const names = new Set(checksFunctions ? text.match(NAME) : []);
+  // The shell still has the old text of a function that the script is about to define.
+  for (const [name] of text.matchAll(DEFINED)) names.delete(name);
+  return `sn_paths=(${paths.join(" ")}) sn_callees=(${[...names].join(" ")});${call("sn_review_loan")};`;
 }

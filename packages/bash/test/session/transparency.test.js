@@ -67,7 +67,8 @@ const CASES = {
     { script: "set -e; f() { false; }; f", code: 1 },
   ],
   "SHELLOPTS that a sourced file exported is noticed": [
-    { script: `${CHILD}; tr @ S >lib <<<'export @HELLOPT@'; s=source; $s ./lib` },
+    { script: `${CHILD}; tr @ S >lib <<<'export @HELLOPT@'` },
+    { script: "s=source; $s ./lib" },
     { script: "bash child; export -n SHELLOPTS", stdout: "E\n" },
     { script: ". ./lib; bash child", stdout: "E\n" },
   ],
@@ -84,7 +85,8 @@ const CASES = {
     { script: "f() { false; :; }; arm() { trap 'echo E' ERR; }" },
     { script: "set -e; g() { false; }; g", code: 1 },
     { script: "set +e; arm; f", stdout: "" },
-    { script: "f", stdout: "" },
+    { script: "f; trap - ERR", stdout: "" },
+    { script: "arm() { false; }; set -e; arm", code: 1 },
   ],
   "traps and builtins that unseen code changed are noticed": [
     {
