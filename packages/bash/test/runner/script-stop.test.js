@@ -37,6 +37,8 @@ const SCRIPTS = {
   "a script that unset every variable":
     "unset $(compgen -v | grep -vx -e x -e PATH -e BASH_COMMAND) 2>/dev/null; f() { slow; touch after; }; f; touch after",
   "a reader of the shell's own output": "{ echo go >&9; read -r y; } > >(read -r y; touch after)",
+  "a busy subshell with an EXIT trap":
+    "(trap : EXIT; echo go; while :; do :; done; touch after); touch after",
   "a stopped child": "sh -c 'echo go; kill -STOP $$'; touch after",
 };
 

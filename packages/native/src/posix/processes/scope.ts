@@ -4,8 +4,12 @@ import type { ProcessRow, Signal } from "../../machine/processes.js";
 import { Freezer } from "./freezer.js";
 import { killAll } from "./kill.js";
 import { Ownership, type ScopeOrigin } from "./ownership.js";
+import { pause } from "./pause.js";
 import type { SessionProcesses } from "./session-processes.js";
 import { hasSignal, signalsForSubshell } from "./signals.js";
+
+/** Looks at a fork that is running, about 0.1 s in all: time for a busy machine to give it a turn. */
+const STARTING_LOOKS = 10;
 
 /** One look at a scope. */
 export interface ScopeView {
@@ -81,6 +85,15 @@ export class PosixScope implements ProcessScope {
    */
   async deliver(view: ScopeView, signal: "SIGINT" | "SIGTERM"): Promise<void> {
     let latest = view;
+    // A fork on its way to a program still has handlers that only a noisy signal gets past. So it gets a
+    // moment to arrive, or to fall asleep.
+    const isStarting = ({ image, state, caught }: ProcessRow): boolean =>
+      image === this.#image && state === "R" && hasSignal(caught, "SIGPIPE");
+    for (let looks = 0; looks < STARTING_LOOKS; looks++) {
+      if (!this.#targets(latest, signal).some(isStarting)) break;
+      await pause(looks);
+      latest = await this.look();
+    }
     const toFreeze = (): readonly ProcessRow[] => {
       if (this.#targets(latest, signal).length === 0) return [];
       // Those that get no signal are frozen too. If a group's leader, such as a job's supervisor, exited
