@@ -8,6 +8,9 @@ const COLUMNS: readonly string[] = ["pid", "ppid", "pgid", "state", "etime", "ar
 /** One row that is not a zombie's. Its elapsed time reads `[[days-]hours:]minutes:seconds`. */
 const ROW = /^ *(\d+) +(\d+) +(\d+) +([^Z ])\S* +(?:(?:(\d+)-)?(\d+):)?(\d+):(\d+) +(.*)$/gm;
 
+/** The elapsed time that procps prints for a process which started in the current tick: a million years. */
+const NEGATIVE_AGE = / \d{9}-\d\d:\d\d:\d\d /g;
+
 /** The process table of a system without `/proc`, such as macOS. */
 export const psTable: ProcessTable = {
   resolutionMs: 2000,
@@ -17,7 +20,7 @@ export const psTable: ProcessTable = {
     const args = ["-A", ...COLUMNS.flatMap((column) => ["-o", `${column}=`])];
     const { stdout } = await promisify(execFile)("/bin/ps", args, { maxBuffer: Infinity });
     const now = performance.now();
-    const rows = [...stdout.matchAll(ROW)].map(
+    const rows = [...stdout.replace(NEGATIVE_AGE, " 00:00 ").matchAll(ROW)].map(
       ([, pid, parent, group, state, days = 0, hours = 0, minutes, seconds, image]) => ({
         pid: Number(pid),
         parent: Number(parent),
