@@ -111,9 +111,7 @@ export class PosixScope implements ProcessScope {
       latest = await this.look();
       return toFreeze();
     });
-    const batch = this.#targets(latest, signal).flatMap((member) =>
-      this.#choose(member, signal, latest),
-    );
+    const batch = this.#targets(latest, signal).flatMap((member) => this.#choose(member, signal));
     this.#last = { signal, told: new Map(latest.members.map(({ pid, image }) => [pid, image])) };
     await this.#freezer.thaw(batch);
   }
@@ -187,13 +185,12 @@ export class PosixScope implements ProcessScope {
    *
    * @param member - The process.
    * @param signal - The signal that was asked for.
-   * @param view - The look that found it.
    * @returns The signals to send.
    */
-  #choose(member: ProcessRow, signal: NodeJS.Signals, view: ScopeView): Signal[] {
+  #choose(member: ProcessRow, signal: NodeJS.Signals): Signal[] {
     const isProgram = member.image !== this.#image;
     if (!isProgram && member.parent !== this.origin.root) {
-      return signalsForSubshell(member, view.interpreter).map((name) => [member.pid, name]);
+      return signalsForSubshell(member).map((name) => [member.pid, name]);
     }
     const takesInt = isProgram && signal === "SIGINT" && !hasSignal(member.ignored, signal);
     return takesInt ? [[member.pid, signal]] : this.#processes.termOnce(member);

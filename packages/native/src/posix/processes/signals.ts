@@ -29,18 +29,13 @@ export function hasSignal(mask: number | undefined, signal: NodeJS.Signals): boo
  * later, USR2, unless that is trapped after all. SYS is among those that Bash catches for this, and
  * PROF is not, so a subshell that catches PROF has trapped everything.
  *
- * A fork that has only just been made still has all of its shell's handlers, and has set no trap yet.
- *
  * @param subshell - A fork of Bash.
- * @param shell - The interpreter, if it still runs.
  * @returns The signals to send together.
  */
-export function signalsForSubshell(subshell: ProcessRow, shell?: ProcessRow): NodeJS.Signals[] {
+export function signalsForSubshell(subshell: ProcessRow): NodeJS.Signals[] {
   const { caught, ignored } = subshell;
   if (caught === undefined) return ["SIGPIPE", "SIGVTALRM"];
-  const isNew = caught === shell?.caught && ignored === shell.ignored;
-  if ((isNew || !hasSignal(caught, "SIGPIPE")) && !hasSignal(ignored, "SIGPIPE"))
-    return ["SIGPIPE"];
+  if (!hasSignal(caught, "SIGPIPE") && !hasSignal(ignored, "SIGPIPE")) return ["SIGPIPE"];
   const mayHaveExitTrap = hasSignal(caught, "SIGSYS") && hasSignal(caught, "SIGFPE");
   return mayHaveExitTrap && !hasSignal(caught, "SIGPROF") ? ["SIGFPE", "SIGUSR2"] : ["SIGKILL"];
 }
